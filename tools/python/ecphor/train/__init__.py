@@ -1,0 +1,1 @@
+"""Training of episodic models in PyTorch. Run `python -m ecphor.train --help`."""
