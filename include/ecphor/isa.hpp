@@ -1,0 +1,40 @@
+// The instruction sets that the kernels are compiled for.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "ecphor/status.hpp"
+
+namespace ecphor {
+
+namespace kernels {
+struct Path;
+}
+
+/// An instruction set that this machine runs. All of them give the same bits on the int8 path and
+/// in reproducible retrieval, so there is no reason to name one but to test or to measure.
+class Isa {
+ public:
+  /// The fastest.
+  Isa();
+
+  /// How many this machine runs; at least 1.
+  [[nodiscard]] static std::size_t count();
+
+  /// From "scalar" at 0 to the fastest at `count() - 1`. Larger indices give the fastest.
+  [[nodiscard]] static Isa at(std::size_t index);
+
+  /// Fails with Status::isa_unavailable unless this machine runs it.
+  static Result<Isa> named(std::string_view name);
+
+  [[nodiscard]] const char* name() const;
+  [[nodiscard]] const kernels::Path& path() const { return *path_; }
+
+ private:
+  explicit Isa(const kernels::Path& path) : path_(&path) {}
+
+  const kernels::Path* path_;
+};
+
+}  // namespace ecphor

@@ -1,0 +1,69 @@
+#include "ecphor/envelope.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "ecphor/arena.hpp"
+
+namespace ecphor {
+namespace {
+
+// Four tables take a word a step, for 4 KiB of flash. zlib is not there on a microcontroller.
+constexpr auto crc_tables = [] {
+  std::array<std::array<std::uint32_t, 256>, 4> tables{};
+  for (std::uint32_t byte = 0; byte < 256; ++byte) {
+    std::uint32_t crc = byte;
+    for (auto& table : tables) {
+      for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1U) ^ ((crc & 1U) * 0xedb88320U);
+      table[byte] = crc;
+    }
+  }
+  return tables;
+}();
+
+constexpr std::size_t checked_from = offsetof(Envelope, bytes);
+
+}  // namespace
+
+std::uint32_t crc32(std::span<const std::byte> bytes, std::uint32_t previous) {
+  std::uint32_t crc = ~previous;
+  for (; bytes.size() >= 4; bytes = bytes.subspan(4)) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, bytes.data(), 4);
+    word ^= crc;
+    crc = crc_tables[3][word & 255U] ^ crc_tables[2][(word >> 8U) & 255U] ^
+          crc_tables[1][(word >> 16U) & 255U] ^ crc_tables[0][word >> 24U];
+  }
+  for (const std::byte byte : bytes) {
+    crc = crc_tables[0][(crc ^ std::to_integer<std::uint32_t>(byte)) & 255U] ^ (crc >> 8U);
+  }
+  return ~crc;
+}
+
+void Envelope::seal(std::span<std::byte> file, const Format& format) {
+  Envelope envelope{format, 0, static_cast<std::uint32_t>(file.size())};
+  std::memcpy(file.data(), &envelope, sizeof envelope);
+  envelope.checksum = crc32(file.subspan(checked_from));
+  std::memcpy(file.data(), &envelope, sizeof envelope);
+}
+
+Result<std::span<const std::byte>> Envelope::open(std::span<const std::byte> bytes,
+                                                  const Format& format) {
+  const auto magic = std::as_bytes(std::span(format.magic));
+  const std::size_t present = std::min(bytes.size(), magic.size());
+  if (!std::ranges::equal(bytes.first(present), magic.first(present))) return Status::wrong_format;
+  if (bytes.size() < sizeof(Envelope)) return Status::truncated;
+
+  Envelope envelope{};
+  std::memcpy(&envelope, bytes.data(), sizeof envelope);
+  if (envelope.format.version > format.version) return Status::newer_version;
+  if (envelope.format.version == 0 || envelope.bytes < sizeof envelope) return Status::malformed;
+  if (envelope.bytes > bytes.size()) return Status::truncated;
+  if (const Status status = Arena::check(bytes, 0); status != Status::ok) return status;
+
+  const auto file = bytes.first(envelope.bytes);
+  if (crc32(file.subspan(checked_from)) != envelope.checksum) return Status::bad_checksum;
+  return file;
+}
+
+}  // namespace ecphor
