@@ -9,7 +9,15 @@
 #include <string_view>
 #include <vector>
 
+#include "readers/input.hpp"
+#include "readers/table.hpp"
+
 namespace ecphor::tools {
+
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
+
+/// Reads a matrix of real numbers, or a vector as one row.
+Table read_npy_table(Input& input, const ReadOptions& options);
 
 struct ByteArray {
   std::vector<std::size_t> shape;

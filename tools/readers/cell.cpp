@@ -1,0 +1,72 @@
+#include "readers/cell.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <string>
+
+namespace ecphor::tools {
+namespace {
+
+template <class Number>
+std::optional<Number> parse_all(std::string_view cell) {
+  Number value{};
+  const char* end = cell.data() + cell.size();
+  const auto [stop, error] = std::from_chars(cell.data(), end, value);
+  if (error != std::errc{} || stop != end) return std::nullopt;
+  return value;
+}
+
+bool marks_missing(std::string_view cell) {
+  static constexpr std::array<std::string_view, 9> marks = {"",     "NA",   "N/A",  "n/a", "#N/A",
+                                                            "<NA>", "NULL", "null", "None"};
+  return std::ranges::find(marks, cell) != marks.end();
+}
+
+/// Whether `cell` is a number but for its grouping, decimal mark, or percent or currency sign.
+bool is_dressed(std::string_view cell) {
+  static constexpr std::array<std::string_view, 12> dressing = {
+      ",", " ", "'", "%", "$", "(", ")", "\u20AC", "\u00A3", "\u00A0", "\u202F", "\u2019"};
+  const bool point_groups = cell.find(',') != std::string_view::npos;
+  std::string bare;
+  while (!cell.empty()) {
+    const auto* mark = std::ranges::find_if(dressing, [&](auto m) { return cell.starts_with(m); });
+    if (mark == dressing.end() && !(point_groups && cell[0] == '.')) bare += cell[0];
+    cell.remove_prefix(mark == dressing.end() ? 1 : mark->size());
+  }
+  return std::isfinite(parse_value(bare).value_or(NAN));
+}
+
+}  // namespace
+
+std::optional<double> parse_value(std::string_view cell, char decimal) {
+  if (decimal == '.') {
+    if (const auto value = parse_all<double>(cell)) return value;
+  }
+  if (marks_missing(cell)) return std::numeric_limits<double>::quiet_NaN();
+
+  std::string plain(cell);
+  if (cell.starts_with('+') && !cell.starts_with("+-")) plain.erase(0, 1);
+  if (cell.starts_with("\u2212")) plain.replace(0, 3, "-");
+  if (decimal == ',') {
+    // Beside decimal commas a point may group thousands.
+    if (cell.find('.') != std::string_view::npos || cell.ends_with(',')) return std::nullopt;
+    std::ranges::replace(plain, ',', '.');
+  }
+  return parse_all<double>(plain);
+}
+
+std::optional<std::size_t> parse_count(std::string_view cell) {
+  return parse_all<std::size_t>(cell);
+}
+
+CellKind kind_of(std::string_view cell, char decimal) {
+  const auto value = parse_value(cell, decimal);
+  if (!value) return is_dressed(cell) ? CellKind::dressed : CellKind::text;
+  if (std::isnan(*value)) return CellKind::missing;
+  return cell.find_first_of(".,eE") == std::string_view::npos ? CellKind::whole : CellKind::decimal;
+}
+
+}  // namespace ecphor::tools

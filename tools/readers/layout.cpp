@@ -1,0 +1,200 @@
+#include "readers/layout.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "readers/records.hpp"
+#include "readers/text.hpp"
+
+namespace ecphor::tools {
+namespace {
+
+using Rows = std::span<const SampleRow>;
+
+enum class Verdict { data, header, header_by_default, unclear };
+
+std::vector<Content> contents_of(Rows rows, std::size_t width) {
+  std::vector<Tally> tallies(width);
+  for (const SampleRow& row : rows) {
+    if (!fits(row.cells, width)) continue;
+    for (std::size_t i = 0; i < width; ++i) tallies[i].add(row.kinds[i]);
+  }
+  std::vector<Content> contents(width);
+  std::ranges::transform(tallies, contents.begin(), &Tally::content);
+  return contents;
+}
+
+bool holds(const SampleRow& row, CellKind kind) {
+  return std::ranges::find(row.kinds, kind) != row.kinds.end();
+}
+
+bool any_holds(Rows rows, CellKind kind) {
+  return std::ranges::any_of(rows, [&](const SampleRow& row) { return holds(row, kind); });
+}
+
+bool is_lone_text(const SampleRow& row) {
+  return row.kinds[0] == CellKind::text && fits(row.cells, 1);
+}
+
+bool named_in_options(const SampleRow& row, const ReadOptions& options) {
+  const auto in_row = [&](const std::string& name) {
+    return !parse_value(name) && std::ranges::find(row.cells, name) != row.cells.end();
+  };
+  return std::ranges::any_of(options.as_text, in_row) ||
+         std::ranges::any_of(options.ignore, in_row);
+}
+
+/// Judges a first row that has numbers in it. They may number the columns, as pandas' 0,1,2 do.
+Verdict judge_numbers(const SampleRow& top, Rows below) {
+  std::vector<std::size_t> numbers;
+  for (std::size_t i = 0; i < top.cells.size(); ++i) {
+    if (!is_number(top.kinds[i])) continue;
+    const auto number = parse_count(top.cells[i]);
+    if (!number || (!numbers.empty() && *number <= numbers.back())) return Verdict::data;
+    numbers.push_back(*number);
+  }
+  const std::size_t count = numbers.size();
+  if (count == 0 || below.empty()) return Verdict::data;
+  const bool stands_out = any_holds(below, CellKind::decimal) && !any_holds(below, CellKind::whole);
+  const bool over_index =
+      top.cells[0].empty() && (below[0].cells[0] == "0" || below[0].kinds[0] == CellKind::text);
+
+  if (numbers.back() != count - 1) {  // years, wavelengths or the like
+    const bool has_corner = !is_number(top.kinds[0]);
+    return has_corner && stands_out && count >= 3 ? Verdict::unclear : Verdict::data;
+  }
+  if (over_index || count >= 5 || (stands_out && (count >= 2 || top.cells.size() == 1))) {
+    return Verdict::header;
+  }
+  return count >= 3 ? Verdict::unclear : Verdict::data;
+}
+
+/// Judges the first row of a table that is all text. Labels recur in their column; names do not.
+Verdict judge_text(const SampleRow& top, Rows below, std::size_t width) {
+  const auto repeats_top = [&](const SampleRow& row) {
+    for (std::size_t i = 0; i < std::min(width, row.cells.size()); ++i) {
+      if (!top.cells[i].empty() && row.cells[i] == top.cells[i]) return true;
+    }
+    return false;
+  };
+  return width == 1 || std::ranges::any_of(below, repeats_top) ? Verdict::data
+                                                               : Verdict::header_by_default;
+}
+
+Verdict judge(Rows rows, std::size_t width, const ReadOptions& options) {
+  const SampleRow& top = rows[0];
+  const Rows below = rows.subspan(1);
+  if (options.header) return *options.header ? Verdict::header : Verdict::data;
+  if (!fits(top.cells, width)) return Verdict::data;
+  if (named_in_options(top, options)) return Verdict::header;
+
+  // The cells of the top row that stand above anything but text.
+  std::size_t names = 0;
+  std::size_t numbers = 0;
+  const std::vector<Content> contents = contents_of(below, width);
+  for (std::size_t i = 0; i < width; ++i) {
+    if (top.kinds[i] == CellKind::text && contents[i] == Content::numbers) ++names;
+    if (is_number(top.kinds[i]) && contents[i] != Content::text) ++numbers;
+  }
+  if (names > numbers) return Verdict::header;
+  if (const Verdict verdict = judge_numbers(top, below); verdict != Verdict::data) return verdict;
+  if (names > 0) return Verdict::unclear;
+  const bool all_text = numbers == 0 && std::ranges::count(contents, Content::numbers) == 0;
+  return all_text && holds(top, CellKind::text) ? judge_text(top, below, width) : Verdict::data;
+}
+
+/// How many rows at the top cannot be a header or a full row.
+std::size_t count_titles(Rows rows, std::size_t width) {
+  std::size_t count = 0;
+  for (; count + 1 < rows.size(); ++count) {
+    const SampleRow& row = rows[count];
+    const bool misfit = !fits(row.cells, width) || (width > 1 && is_lone_text(row));
+    // In one column, a title shows only as a second line of text above numbers.
+    const bool stacked = width == 1 && is_lone_text(rows[count + 1]) &&
+                         contents_of(rows.subspan(count + 2), 1)[0] == Content::numbers &&
+                         count + 1 < rows.size() / 2;
+    if (row.kinds[0] != CellKind::text || !(misfit || stacked)) break;
+  }
+  return count;
+}
+
+/// Takes `above` as the header if it is one cell short of `rows`: either they end in a delimiter,
+/// or they start with row names, as R's write.table has it.
+bool take_short_header(const SampleRow& above, Rows rows, std::size_t& width, Layout& layout) {
+  if (above.cells.size() + 1 != width || std::ranges::any_of(above.kinds, is_number)) return false;
+  const bool trailing =
+      std::ranges::all_of(rows, [](const SampleRow& row) { return row.cells.back().empty(); });
+  if (!trailing && width == 2 && !above.quoted) return false;
+  layout.header = above.cells;
+  layout.header_line = above.line;
+  if (trailing) {
+    --width;
+  } else {
+    layout.header.insert(layout.header.begin(), "");
+  }
+  return true;
+}
+
+/// With no header to mark where the table starts, only a lone cell that cannot be a row is a title.
+Rows skip_sure_titles(Rows rows, std::size_t titles, std::size_t width) {
+  const Content first_column = contents_of(rows.subspan(titles), width)[0];
+  for (; titles > 0 && is_lone_text(rows[0]); --titles) {
+    if (first_column != Content::numbers && fits(rows[0].cells, width)) break;
+    rows = rows.subspan(1);
+  }
+  return rows;
+}
+
+}  // namespace
+
+Layout find_layout(const std::filesystem::path& path, const Sample& sample,
+                   const ReadOptions& options) {
+  if (sample.rows.empty()) throw file_error(path, "has no rows");
+  std::size_t width = sample.width;
+  const std::size_t titles = count_titles(sample.rows, width);
+  Rows rows = Rows(sample.rows).subspan(titles);
+  Layout layout;
+
+  // A header that is one cell short counts as a title so far, and a full header below it wins.
+  const bool full_header = judge(rows, width, {}) == Verdict::header;
+  if (titles == 0 || full_header || options.header == false ||
+      !take_short_header(sample.rows[titles - 1], rows, width, layout)) {
+    if (!full_header) rows = skip_sure_titles(sample.rows, titles, width);
+    const Verdict verdict = judge(rows, width, options);
+    if (verdict == Verdict::unclear) {
+      std::string top;
+      for (const std::string& cell : rows[0].cells) top += cell + sample.delimiter;
+      top.pop_back();
+      throw line_error(path, rows[0].line,
+                       "{} could be a header or a row; correct it, or give --header or --no-header",
+                       excerpt(top));
+    }
+    if (verdict != Verdict::data && fits(rows[0].cells, width)) {
+      layout.header = rows[0].cells;
+      layout.header.resize(width);
+      layout.header_line = rows[0].line;
+      rows = rows.subspan(1);
+    }
+  }
+  if (rows.empty()) throw line_error(path, layout.header_line, "is a header with no rows below it");
+
+  if (layout.header.empty() && !options.header) {
+    if (titles > 0 && width == 2 && sample.delimiter == ',' &&
+        !any_holds(rows, CellKind::decimal) && !any_holds(rows, CellKind::text)) {
+      throw line_error(path, rows[0].line,
+                       "could be two numbers or one with a decimal comma; name both columns, or "
+                       "write decimal points");
+    }
+    // numpy.savetxt writes its header as a comment.
+    const auto is_name = [](const std::string& cell) { return !parse_value(cell); };
+    if (sample.comment.size() == width && std::ranges::all_of(sample.comment, is_name)) {
+      layout.header = sample.comment;
+      layout.header_line = rows[0].line - 1;
+    }
+  }
+  layout.first_line = rows[0].line;
+  layout.contents = contents_of(rows, width);
+  return layout;
+}
+
+}  // namespace ecphor::tools
