@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <string>
 
@@ -17,6 +18,30 @@ std::optional<Number> parse_all(std::string_view cell) {
   const auto [stop, error] = std::from_chars(cell.data(), end, value);
   if (error != std::errc{} || stop != end) return std::nullopt;
   return value;
+}
+
+/// The usual cell, such as -12.345. Up to 15 digits and their power of ten are both exact as
+/// doubles, so one division rounds just as from_chars does, in less time.
+bool parse_short(std::string_view cell, char decimal, double& value) {
+  static constexpr std::array<double, 16> tens = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  const bool negative = !cell.empty() && cell[0] == '-';
+  cell.remove_prefix(static_cast<std::size_t>(negative));
+  if (cell.empty() || cell.size() > 15) return false;
+  std::int64_t digits = 0;
+  std::size_t places = 0;
+  for (std::size_t i = 0; i < cell.size(); ++i) {
+    if (cell[i] >= '0' && cell[i] <= '9') {
+      digits = 10 * digits + (cell[i] - '0');
+    } else if (cell[i] == decimal && places == 0 && i + 1 < cell.size()) {
+      places = cell.size() - i - 1;
+    } else {
+      return false;
+    }
+  }
+  // Signs come at random, so a branch on them would be mispredicted half the time.
+  value = static_cast<double>(digits) / tens[places] * (1 - 2 * static_cast<int>(negative));
+  return true;
 }
 
 bool marks_missing(std::string_view cell) {
@@ -42,6 +67,7 @@ bool is_dressed(std::string_view cell) {
 }  // namespace
 
 std::optional<double> parse_value(std::string_view cell, char decimal) {
+  if (double value = 0; parse_short(cell, decimal, value)) return value;
   if (decimal == '.') {
     if (const auto value = parse_all<double>(cell)) return value;
   }

@@ -1,6 +1,7 @@
 #include "readers/delimited.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "readers/columns.hpp"
 #include "readers/layout.hpp"
@@ -40,6 +41,10 @@ class Builder {
       }
     }
     throw file_error(table_.path, "has no column of names to find words in");
+  }
+
+  void reserve(std::size_t rows) {
+    table_.values.reserve(std::min(rows * table_.width(), max_values));
   }
 
   void add(const Record& record) {
@@ -135,6 +140,32 @@ class Builder {
   Table table_;
 };
 
+std::size_t row_bytes(const Sample& sample) {
+  std::size_t bytes = 0;
+  for (const SampleRow& row : sample.rows) {
+    for (const std::string& cell : row.cells) bytes += cell.size() + 1;
+  }
+  return std::max(bytes / sample.rows.size(), sample.width);
+}
+
+/// A spreadsheet's closing row of sums would pass for one more vector.
+void refuse_total(const Table& table) {
+  const auto says_total = [](const TextColumn& column) {
+    const std::wstring name = fold_case(column.cells.back());
+    return name.find(L"total") != std::wstring::npos || name == L"sum";
+  };
+  if (table.rows < 3 || std::ranges::none_of(table.text, says_total)) return;
+  for (std::size_t i = 0; i < table.width(); ++i) {
+    double sum = 0;
+    for (std::size_t row = 0; row + 1 < table.rows; ++row)
+      sum += table.values[row * table.width() + i];
+    const double last = table.values[(table.rows - 1) * table.width() + i];
+    if (std::abs(last - sum) < 1e-6 * std::abs(sum)) {
+      throw line_error(table.path, table.lines.back(), "is a total of the rows above; delete it");
+    }
+  }
+}
+
 }  // namespace
 
 Table read_delimited(Input& input, const ReadOptions& options) {
@@ -144,6 +175,8 @@ Table read_delimited(Input& input, const ReadOptions& options) {
   Builder builder(input.path(), layout, sample.decimal, options);
   WordFilter filter(options.words);
   const std::size_t names = options.words.empty() ? 0 : builder.name_column();
+
+  if (options.words.empty()) builder.reserve(input.plausible(max_rows, row_bytes(sample)) * 9 / 8);
 
   RecordReader reader(input, sample.delimiter);
   while (const Record* record = filter.done() ? nullptr : reader.next()) {
@@ -159,6 +192,7 @@ Table read_delimited(Input& input, const ReadOptions& options) {
     if (filter.keep(record->cells[names])) builder.add(*record);
   }
   Table table = std::move(builder).finish();
+  refuse_total(table);
   filter.arrange(table);
   return table;
 }

@@ -66,7 +66,10 @@ Verdict judge_numbers(const SampleRow& top, Rows below) {
   if (over_index || count >= 5 || (stands_out && (count >= 2 || top.cells.size() == 1))) {
     return Verdict::header;
   }
-  return count >= 3 ? Verdict::unclear : Verdict::data;
+  // 0,1 is an ordinary row, unless it is unlike the many below it.
+  const auto starts_small = [](const SampleRow& row) { return row.cells[0].size() == 1; };
+  const bool unlike = count == 2 && below.size() >= 5 && std::ranges::none_of(below, starts_small);
+  return count >= 3 || unlike ? Verdict::unclear : Verdict::data;
 }
 
 /// Judges the first row of a table that is all text. Labels recur in their column; names do not.
@@ -124,7 +127,9 @@ bool take_short_header(const SampleRow& above, Rows rows, std::size_t& width, La
   if (above.cells.size() + 1 != width || std::ranges::any_of(above.kinds, is_number)) return false;
   const bool trailing =
       std::ranges::all_of(rows, [](const SampleRow& row) { return row.cells.back().empty(); });
-  if (!trailing && width == 2 && !above.quoted) return false;
+  const std::string& first = rows[0].cells[0];
+  const bool row_names = rows[0].kinds[0] == CellKind::text || first == "0" || first == "1";
+  if (!trailing && !(above.quoted && rows[0].quoted) && !(row_names && width > 2)) return false;
   layout.header = above.cells;
   layout.header_line = above.line;
   if (trailing) {
@@ -137,12 +142,22 @@ bool take_short_header(const SampleRow& above, Rows rows, std::size_t& width, La
 
 /// With no header to mark where the table starts, only a lone cell that cannot be a row is a title.
 Rows skip_sure_titles(Rows rows, std::size_t titles, std::size_t width) {
+  if (2 * titles > rows.size()) return rows;
   const Content first_column = contents_of(rows.subspan(titles), width)[0];
   for (; titles > 0 && is_lone_text(rows[0]); --titles) {
     if (first_column != Content::numbers && fits(rows[0].cells, width)) break;
     rows = rows.subspan(1);
   }
   return rows;
+}
+
+/// Whether pairs of whole numbers show a sign of being one number each, with a decimal comma.
+bool could_be_one_column(Rows rows, bool one_cell_above) {
+  const auto odd_as_a_pair = [](const SampleRow& row) {
+    return row.cells[0] == "-0" || (row.cells.back().size() > 1 && row.cells.back()[0] == '0');
+  };
+  return !any_holds(rows, CellKind::decimal) && !any_holds(rows, CellKind::text) &&
+         (one_cell_above || std::ranges::any_of(rows, odd_as_a_pair));
 }
 
 }  // namespace
@@ -156,7 +171,10 @@ Layout find_layout(const std::filesystem::path& path, const Sample& sample,
   Layout layout;
 
   // A header that is one cell short counts as a title so far, and a full header below it wins.
-  const bool full_header = judge(rows, width, {}) == Verdict::header;
+  const Verdict unaided = judge(rows, width, {});
+  const bool set_apart = titles > 0 && rows[0].line > sample.rows[titles - 1].line + 1;
+  const bool full_header =
+      unaided == Verdict::header || (unaided == Verdict::header_by_default && set_apart);
   if (titles == 0 || full_header || options.header == false ||
       !take_short_header(sample.rows[titles - 1], rows, width, layout)) {
     if (!full_header) rows = skip_sure_titles(sample.rows, titles, width);
@@ -179,8 +197,7 @@ Layout find_layout(const std::filesystem::path& path, const Sample& sample,
   if (rows.empty()) throw line_error(path, layout.header_line, "is a header with no rows below it");
 
   if (layout.header.empty() && !options.header) {
-    if (titles > 0 && width == 2 && sample.delimiter == ',' &&
-        !any_holds(rows, CellKind::decimal) && !any_holds(rows, CellKind::text)) {
+    if (width == 2 && sample.delimiter == ',' && could_be_one_column(rows, titles > 0)) {
       throw line_error(path, rows[0].line,
                        "could be two numbers or one with a decimal comma; name both columns, or "
                        "write decimal points");

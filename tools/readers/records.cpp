@@ -8,8 +8,8 @@ namespace ecphor::tools {
 namespace {
 
 std::size_t cell_length(std::string_view line, char delimiter) {
-  const auto* end = delimiter == blanks ? std::ranges::find_if(line, is_blank)
-                                        : std::ranges::find(line, delimiter);
+  if (delimiter != blanks) return std::min(line.find(delimiter), line.size());
+  const auto* end = std::ranges::find_if(line, [](char c) { return is_blank(c); });
   return static_cast<std::size_t>(end - line.begin());
 }
 
@@ -49,6 +49,7 @@ const Record* RecordReader::next() {
   if (!read) return nullptr;
   std::string_view line = *read;
   record_.line = input_.line_number();
+  if (record_.line == 1 && line.size() == 5 && line.starts_with("sep=")) line = {};  // for Excel
   record_.comment = line.starts_with("# ") || line == "#";
   record_.quoted = line.starts_with('"');
   record_.bad_quotes = false;

@@ -77,12 +77,12 @@ struct Yield {
         bytes += row.cells[i].size();
         ++numbers;
       }
-      most_in_a_row = std::max(most_in_a_row, numbers);
+      if (numbers > 1) ++vectors;
     }
   }
 
   std::size_t bytes = 0;
-  std::size_t most_in_a_row = 0;
+  std::size_t vectors = 0;  // rows with several numbers
 };
 
 }  // namespace
@@ -105,7 +105,7 @@ Sample take_sample(Input& input) {
   if (best.delimiter != '\t' || best_bytes == 0) {
     Sample sample = sample_with(blanks);
     const Yield yield(sample);
-    if (sample.width > 1 && yield.most_in_a_row > 1 && yield.bytes > 2 * best_bytes) return sample;
+    if (2 * yield.vectors >= sample.rows.size() && yield.bytes > 2 * best_bytes) return sample;
   }
   if (best.width == 0) best = sample_with(no_delimiter);
   return best;

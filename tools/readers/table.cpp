@@ -17,7 +17,7 @@ Table read_table(const std::filesystem::path& path, const ReadOptions& options) 
     throw file_error(path,
                      "is a zip archive, such as .xlsx or .npz; save the table as CSV or .npy");
   }
-  if (const auto format = find_word_format(input))
+  if (const auto format = options.header == true ? std::nullopt : find_word_format(input))
     return read_word_vectors(input, *format, options);
   if (input.peek(4096).find('\0') != std::string_view::npos) {
     throw file_error(path,

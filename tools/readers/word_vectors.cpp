@@ -43,7 +43,7 @@ std::optional<WordFormat> find_counted(Input& input) {
   if (!next_pieces(input, pieces) || pieces.size() != 2) return std::nullopt;
   const auto count = parse_count(pieces[0]);
   const auto width = parse_count(pieces[1]);
-  if (!count || !width || *width == 0) return std::nullopt;
+  if (!count || !width || *count == 0 || *width == 0) return std::nullopt;
 
   const std::string_view head = input.peek(max_word_bytes + 32 * std::min(*width, max_columns));
   const auto is_control = [](unsigned char c) { return c < ' ' && (c < '\t' || c > '\r'); };
