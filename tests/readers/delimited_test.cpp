@@ -144,6 +144,7 @@ TEST_CASE("a mistake is reported with its line, column and value") {
   CHECK(outcome("x,y\n0.5,1,2\n1.5,3,4\n") == Contains("line 1: has 2 cells"));
   CHECK(outcome("name,x\na,1\nb,2\nTotal,3\n") == Contains("line 4: is a total"));
   CHECK(outcome("x,y\n") == Contains("line 1: is a header with no rows"));
+  CHECK(outcome("x;y\n#1\n") == "data: has no rows");
   CHECK(outcome("\n\n") == "data: has no rows");
 }
 

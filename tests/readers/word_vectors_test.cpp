@@ -22,8 +22,7 @@ TEST_CASE("word vectors read the same in every form") {
            "cat 0.5 -1\ndog 2 0.25\n",
            "2 2\ncat 0.5 -1\ndog 2 0.25",
            "2 2\r\ncat 0.5 -1 \r\ndog 2 0.25 \r\n\r\n",
-           "\xEF\xBB\xBF"
-           "cat\t0.5 -1\ndog\t2 0.25\n",
+           "\uFEFFcat\t0.5 -1\ndog\t2 0.25\n",
            "2 2\n" + entry("cat", {0.5, -1}) + entry("dog", {2, 0.25}),
            "2 2\n" + entry("cat", {0.5, -1}) + '\n' + entry("dog", {2, 0.25}) + '\n',
        }) {

@@ -75,7 +75,7 @@ std::optional<double> parse_value(std::string_view cell, char decimal) {
 
   std::string plain(cell);
   if (cell.starts_with('+') && !cell.starts_with("+-")) plain.erase(0, 1);
-  if (cell.starts_with("\u2212")) plain.replace(0, 3, "-");
+  if (cell.starts_with("\u2212")) plain.erase(0, 2)[0] = '-';
   if (decimal == ',') {
     // Beside decimal commas a point may group thousands.
     if (cell.find('.') != std::string_view::npos || cell.ends_with(',')) return std::nullopt;

@@ -194,6 +194,7 @@ Table read_delimited(Input& input, const ReadOptions& options) {
   Table table = std::move(builder).finish();
   refuse_total(table);
   filter.arrange(table);
+  if (table.rows == 0) throw file_error(input.path(), "has no rows");
   return table;
 }
 

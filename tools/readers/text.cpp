@@ -47,11 +47,11 @@ std::string mend_utf8(std::string_view bytes) {
 }
 
 std::wstring fold_case(std::string_view text) {
-  static const auto unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  static auto* const unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   std::wstring key;
   if (decode(text, key) < text.size()) key += L'\uFFFD';
   for (wchar_t& c : key) {
-    const auto wide = static_cast<std::wint_t>(c);
+    const auto wide = std::char_traits<wchar_t>::to_int_type(c);
     c = static_cast<wchar_t>(unicode != nullptr ? towlower_l(wide, unicode) : std::towlower(wide));
   }
   return key;

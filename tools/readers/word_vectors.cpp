@@ -70,7 +70,7 @@ std::optional<WordFormat> find_uncounted(Input& input) {
   for (std::size_t rows = 0; !input.sampled_enough(rows) && next_pieces(input, pieces); ++rows) {
     // A header, a comment or tabs between the numbers make it a table.
     if (rows == 0 &&
-        (std::ranges::count_if(pieces, is_value) < 2 || pieces.back().data()[-1] == '\t' ||
+        (std::ranges::count_if(pieces, is_value) < 2 || *std::prev(pieces.back().data()) == '\t' ||
          (pieces[0] == "#" && trailing_numbers(pieces) + 1 < pieces.size()))) {
       return std::nullopt;
     }
