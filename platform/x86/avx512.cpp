@@ -1,0 +1,41 @@
+// AVX-512 VNNI: one instruction multiplies 64 unsigned activations by signed weights.
+#include <immintrin.h>
+
+#include <cstring>
+
+#include "highway/lanes.hpp"
+#include "kernels/instantiate.hpp"
+
+namespace ecphor::kernels {
+namespace {
+
+struct Avx512 {
+  using Lanes = HighwayLanes<Avx512, 16>;
+  static constexpr std::size_t tile_vectors = 2;
+  static constexpr std::size_t tile_sums = 16;
+  static constexpr std::int32_t offset = 128;
+
+  template <std::size_t Rows, std::size_t Vectors>
+  static void multiply_add(std::array<std::array<Lanes::Int, Vectors>, Rows>& sums,
+                           const std::int8_t* block, std::size_t group_stride, const Quad* quads) {
+#pragma GCC unroll 16
+    for (std::size_t row = 0; row < Rows; ++row) {
+      std::int32_t four = 0;
+      std::memcpy(&four, block + row / 4 * group_stride + row % 4 * 4, 4);
+      const __m512i weights = _mm512_set1_epi32(four);
+#pragma GCC unroll 4
+      for (std::size_t v = 0; v < Vectors; ++v) {
+        // With the intrinsic, GCC 12 copies every sum twice a step and spills some.
+        asm("vpdpbusd %2, %1, %0"
+            : "+v"(sums[row][v].raw)
+            : "v"(Lanes::load(quads + 16 * v).raw), "v"(weights));
+      }
+    }
+  }
+};
+
+}  // namespace
+
+extern constinit const Path avx512_path = path_for<Avx512>("avx512vnni");
+
+}  // namespace ecphor::kernels

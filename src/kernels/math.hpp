@@ -1,0 +1,87 @@
+// Elementary functions from adds, multiplies and bit operations, so that every target, and every
+// vector width, gives the same bits.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <numbers>
+
+namespace ecphor::kernels {
+
+/// Coefficients of a polynomial close to 2^x on [-1/2, 1/2], constant term first.
+template <std::size_t Terms>
+using Exp2Series = std::array<float, Terms>;
+
+/// Taylor's series, to a relative error of 2e-7.
+inline constexpr auto precise_exp2 = [] {
+  Exp2Series<7> series{};
+  double term = 1;
+  for (std::size_t n = 0; n < series.size(); ++n) {
+    series[n] = static_cast<float>(term);
+    term *= std::numbers::ln2 / static_cast<double>(n + 1);
+  }
+  return series;
+}();
+
+template <class L>
+struct Math {
+  using Float = typename L::Float;
+  using Int = typename L::Int;
+
+  /// Adding this leaves a small float's nearest integer, ties to even, in the lowest bits.
+  static constexpr float rounder = 0x1.8p23F;
+  static constexpr std::int32_t rounder_bits = 0x4b400000;
+
+  static Float clamp(Float x, float limit) {
+    return L::min(L::max(x, L::splat(-limit)), L::splat(limit));
+  }
+
+  /// Ties go to even. |x| < 2^22.
+  static Int round(Float x) { return L::bits(x + L::splat(rounder)) - L::splat(rounder_bits); }
+
+  /// 2^x times the series' constant term. The result must be a normal float.
+  template <std::size_t Terms>
+  static Float exp2(Float x, const Exp2Series<Terms>& series) {
+    const Float shifted = x + L::splat(rounder);
+    const Float fraction = x - (shifted - L::splat(rounder));
+    Float power = L::splat(series[Terms - 1]);
+    for (std::size_t n = Terms - 1; n-- > 0;) power = power * fraction + L::splat(series[n]);
+    return L::from_bits(L::bits(power) + L::template shift_left<23>(L::bits(shifted)));
+  }
+
+  /// 2^x, with x held to [-126 + 1/2, 126].
+  static Float exp2(Float x) { return exp2(clamp(x, 125.5F), precise_exp2); }
+
+  /// x >= 0. Zero gives -127.
+  static Float log2(Float x) {
+    constexpr std::int32_t root_half = 0x3f3504f3;
+    const Int exponent = L::template shift_right<23>(L::bits(x) - L::splat(root_half));
+    const Float mantissa = L::from_bits(L::bits(x) - L::template shift_left<23>(exponent));
+
+    // log m = 2 atanh z, where z = (m - 1) / (m + 1) lies within 0.18 of 0.
+    const Float z = (mantissa - L::splat(1.0F)) * reciprocal(mantissa + L::splat(1.0F));
+    const Float square = z * z;
+    Float series = L::splat(1.0F / 9);
+    for (int odd = 7; odd > 0; odd -= 2) {
+      series = series * square + L::splat(1.0F / static_cast<float>(odd));
+    }
+    return L::to_float(exponent) + z * series * L::splat(2 * std::numbers::log2e_v<float>);
+  }
+
+  /// Newton's iteration from a guess made on the bits. 2^-120 < x < 2^120.
+  static Float reciprocal(Float x) {
+    Float y = L::from_bits(L::splat(0x7ef311c7) - L::bits(x));
+    for (int step = 0; step < 3; ++step) y = y * (L::splat(2.0F) - x * y);
+    return y;
+  }
+
+  /// Likewise. x is positive and normal.
+  static Float reciprocal_root(Float x) {
+    Float y = L::from_bits(L::splat(0x5f375a86) - L::template shift_right<1>(L::bits(x)));
+    for (int step = 0; step < 3; ++step) y = y * (L::splat(1.5F) - x * y * y * L::splat(0.5F));
+    return y;
+  }
+};
+
+}  // namespace ecphor::kernels

@@ -1,0 +1,143 @@
+// The one driver of the int8 tile, and the rounding of its sums to bytes.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/math.hpp"
+#include "kernels/network.hpp"
+
+namespace ecphor::kernels {
+
+/// Signed bytes in blocks of 4 rows by 4 inputs: a model's weights, or keys, or values.
+struct Blocks {
+  const std::int8_t* first;
+  std::size_t group_stride;  ///< Bytes to the next 4 rows.
+  std::size_t quad_stride;   ///< Bytes to the next 4 inputs.
+};
+
+struct Operands {
+  Blocks blocks;
+  const std::int32_t* biases;  ///< They allow for Isa::offset.
+  std::size_t rows;            ///< A multiple of 4.
+  Planes<const Quad> input;
+  const std::int32_t* taps;
+  std::size_t tap_count;
+  std::size_t quads_per_tap;
+  std::size_t positions;
+};
+
+template <class Isa>
+struct Multiply {
+  using L = typename Isa::Lanes;
+  using Float = typename L::Float;
+  using Int = typename L::Int;
+
+  /// The sums of four consecutive rows, for one vector of positions.
+  using Four = std::array<Int, 4>;
+
+  static constexpr Quad every_sign_bit = static_cast<Quad>(0x80808080U);
+  static constexpr Quad activation_flip = Isa::offset == 0 ? 0 : every_sign_bit;
+
+  /// Calls `emit(row, position, four)` for every fourth row and every vector of positions. For
+  /// each position the rows come in order. The sums never leave the registers before that.
+  template <class Emit>
+  static void run(const Operands& operands, Emit emit) {
+    constexpr std::size_t wide = Isa::tile_vectors * L::count;
+    std::size_t position = 0;
+    for (; position + wide < operands.positions + L::count; position += wide) {
+      strip<Isa::tile_vectors>(operands, position, emit);
+    }
+    for (; position < operands.positions; position += L::count) strip<1>(operands, position, emit);
+  }
+
+  template <class Emit>
+  static void run(const Product& product, Emit emit) {
+    const Linear& linear = product.linear;
+    run(Operands{.blocks = {linear.weights, 4 * linear.depth, 16},
+                 .biases = Isa::offset == 0 ? linear.biases : linear.offset_biases,
+                 .rows = linear.rows,
+                 .input = product.input,
+                 .taps = product.taps,
+                 .tap_count = product.tap_count,
+                 .quads_per_tap = linear.depth / 4 / product.tap_count,
+                 .positions = product.positions},
+        emit);
+  }
+
+  /// Rounds a value in [0, 255], ties to even, and leaves it in the lowest byte for `join`.
+  static Int round_to_byte(Float value, float plus = 0) {
+    return L::bits(value + L::splat(0x1p23F + plus));
+  }
+
+  /// Four results of `round_to_byte`, which stand for activations plus 128, as a quad of signed
+  /// activations XORed with `flip`.
+  static Int join(const Four& bytes, Quad flip) {
+    constexpr Quad exponent_bits = 0x4b000000;  // of 2^23; the shifts drop them from the others
+    return bytes[0] ^ L::template shift_left<8>(bytes[1]) ^ L::template shift_left<16>(bytes[2]) ^
+           L::template shift_left<24>(bytes[3]) ^ L::splat(exponent_bits ^ every_sign_bit ^ flip);
+  }
+
+  /// Clamps and rounds `channel(0)` to `channel(3)` into a quad, XORed with `flip`.
+  template <class Channel>
+  static Int quantize(Quad flip, Channel channel) {
+    const auto byte = [&](std::size_t i) {
+      return round_to_byte(Math<L>::clamp(channel(i), model_format::activation_limit), 128);
+    };
+    return join({byte(0), byte(1), byte(2), byte(3)}, flip);
+  }
+
+  /// The channels of a quad of signed activations.
+  static Four split(Int quad) {
+    return {L::template shift_right<24>(L::template shift_left<24>(quad)),
+            L::template shift_right<24>(L::template shift_left<16>(quad)),
+            L::template shift_right<24>(L::template shift_left<8>(quad)),
+            L::template shift_right<24>(quad)};
+  }
+
+ private:
+  template <std::size_t Vectors, class Emit>
+  static void strip(const Operands& operands, std::size_t position, Emit& emit) {
+    constexpr std::size_t groups = Isa::tile_sums / (4 * Vectors);
+    std::size_t row = 0;
+    for (; row + 4 * groups <= operands.rows; row += 4 * groups) {
+      tile<groups, Vectors>(operands, row, position, emit);
+    }
+    if constexpr (groups > 1) {
+      for (; row < operands.rows; row += 4) tile<1, Vectors>(operands, row, position, emit);
+    }
+  }
+
+  template <std::size_t Groups, std::size_t Vectors, class Emit>
+  static void tile(const Operands& operands, std::size_t row, std::size_t position, Emit& emit) {
+    std::array<std::array<Int, Vectors>, 4 * Groups> sums;
+#pragma GCC unroll 32
+    for (std::size_t i = 0; i < 4 * Groups * Vectors; ++i) {
+      sums[i / Vectors][i % Vectors] = L::splat(operands.biases[row + i / Vectors]);
+    }
+
+    const Blocks& blocks = operands.blocks;
+    const std::int8_t* block = blocks.first + row / 4 * blocks.group_stride;
+    const Quad* const origin = operands.input.first + position;
+    for (std::size_t tap = 0; tap < operands.tap_count; ++tap) {
+      const Quad* quads = origin + operands.taps[tap];
+      std::size_t left = operands.quads_per_tap;
+      do {
+        Isa::multiply_add(sums, block, blocks.group_stride, quads);
+        block += blocks.quad_stride;
+        quads += operands.input.stride;
+      } while (--left != 0);
+    }
+
+#pragma GCC unroll 32
+    for (std::size_t i = 0; i < Groups * Vectors; ++i) {
+      const std::size_t r = i / Vectors * 4;
+      const std::size_t v = i % Vectors;
+      emit(row + r, position + v * L::count,
+           Four{sums[r][v], sums[r + 1][v], sums[r + 2][v], sums[r + 3][v]});
+    }
+  }
+};
+
+}  // namespace ecphor::kernels

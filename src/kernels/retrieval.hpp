@@ -1,0 +1,102 @@
+// The retrieval kernels' interface.
+//
+// Every sum across lanes is taken over 16 logical lanes and a fixed tree, whatever the width of a
+// real vector. So all paths add in the same order, and differ only if they fuse multiplies.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "ecphor/memory_shape.hpp"
+
+namespace ecphor::kernels {
+
+/// Cues, sums, scores and strengths are padded with zeros to a multiple of this.
+inline constexpr std::size_t logical_lanes = 16;
+
+/// A run of stored rows. Kernels read up to 15 elements past a row, which must be finite.
+struct Rows {
+  const std::byte* first;
+  const float* scales;  ///< One for each row, unless they are floats.
+  std::size_t stride;   ///< In elements.
+  std::size_t width;
+  std::size_t count;
+};
+
+/// What is summed over the features, for cue x, trace m and feature weight w.
+enum class Term : std::uint8_t {
+  square,    ///< w (x - m)^2
+  product,   ///< x m
+  norm,      ///< w m^2
+  absolute,  ///< w |x - m|
+  power,     ///< w |x - m|^parameter
+  overlap,   ///< w, unless x and m are both 0
+  evidence,  ///< parameter, plus w if x = m; but 0 if m or w is 0
+};
+inline constexpr std::size_t term_count = static_cast<std::size_t>(Term::evidence) + 1;
+
+struct Probe {
+  const float* cue;
+  const float* weights;
+  bool unit_weights;  ///< Lets Term::square pass over them.
+  float parameter;
+};
+
+/// How a score s becomes a weight. With d = (s - reference) * gain:
+struct Rule {
+  enum class Kind : std::uint8_t {
+    exponential,      ///< strength * 2^d
+    power,            ///< strength * d^exponent
+    rectified_power,  ///< strength * max(d + offset, 0)^exponent
+    above,            ///< strength, if d + offset >= 0
+  };
+  Kind kind = Kind::exponential;
+  float reference = 0;
+  float gain = 1;
+  float offset = 0;
+  unsigned exponent = 1;
+  float negligible = 0;  ///< Weights no larger than this count as 0.
+};
+
+struct Mass {
+  float sum;
+  float magnitudes;
+  float squares;
+  std::size_t active;  ///< How many weights are not 0.
+};
+
+struct Range {
+  float lowest;
+  float highest;
+};
+
+/// A running sum with Kahan's compensation, which a million traces need.
+struct Total {
+  float* sums;
+  float* errors;
+};
+
+struct Retrieval {
+  /// Writes a sum of terms for each row, and repeats the last to fill 16.
+  using Compare = void (*)(const Rows&, const Probe&, float* sums);
+  /// Adds weights[i] * row[picks[i]] to the total, for i below `count`.
+  using Gather = void (*)(const Rows&, const std::uint8_t* picks, const float* weights,
+                          std::size_t count, Total total);
+
+  std::array<std::array<Compare, term_count>, storage_count> compare;
+  std::array<Gather, storage_count> gather;
+
+  /// score = factor * score^exponent. The exponent is 1 unless all scores are at least 0.
+  void (*raise)(float* scores, std::size_t count, float exponent, float factor);
+  /// score = factor * score / divisor (or its square root), and 0 where the divisor is 0. Returns
+  /// whether that befell any trace that has a strength.
+  bool (*divide)(float* scores, const float* divisors, const float* strengths, std::size_t count,
+                 bool root, float factor);
+  /// Over the traces that have a strength; inverted if there are none.
+  Range (*range)(const float* scores, const float* strengths, std::size_t count);
+  Mass (*weigh)(const Rule&, const float* scores, const float* strengths, std::size_t count,
+                float* weights);
+};
+
+}  // namespace ecphor::kernels

@@ -1,0 +1,134 @@
+// The kernels on scores: one float for each trace.
+#pragma once
+
+#include <array>
+#include <limits>
+
+#include "kernels/math.hpp"
+#include "kernels/retrieval.hpp"
+#include "kernels/rows.hpp"
+
+namespace ecphor::kernels {
+
+template <class L>
+struct ScoreKernels {
+  using Float = typename L::Float;
+
+  [[gnu::flatten]] static void raise(float* scores, std::size_t count, float exponent,
+                                     float factor) {
+    for (std::size_t i = 0; i < count; i += L::count) {
+      Float score = L::load(scores + i);
+      if (exponent != 1) {
+        const Float power = exponent == 0.5F
+                                ? score * Math<L>::reciprocal_root(score)
+                                : Math<L>::exp2(Math<L>::log2(score) * L::splat(exponent));
+        score = L::select(score == zero(), zero(), power);
+      }
+      L::store(score * L::splat(factor), scores + i);
+    }
+  }
+
+  [[gnu::flatten]] static bool divide(float* scores, const float* divisors, const float* strengths,
+                                      std::size_t count, bool root, float factor) {
+    Float undivided = zero();
+    for (std::size_t i = 0; i < count; i += L::count) {
+      const Float divisor = L::load(divisors + i);
+      const Float score = L::load(scores + i);
+      const Float inverse = root ? Math<L>::reciprocal_root(divisor) : Math<L>::reciprocal(divisor);
+      Float quotient = score * inverse;
+      // One correction makes a ratio of small whole numbers, such as 2/2, exact.
+      if (!root) quotient = quotient + (score - quotient * divisor) * inverse;
+      const auto none = divisor < L::splat(smallest_normal);
+      L::store(L::select(none, zero(), quotient * L::splat(factor)), scores + i);
+      undivided = L::max(undivided, L::select(none, L::load(strengths + i), zero()));
+    }
+    return L::highest(undivided) > 0;
+  }
+
+  [[gnu::flatten]] static Range range(const float* scores, const float* strengths,
+                                      std::size_t count) {
+    const Float floor = L::splat(-infinity);
+    Float highest = floor;
+    Float negated_lowest = floor;
+    for (std::size_t i = 0; i < count; i += L::count) {
+      const auto live = zero() < L::load(strengths + i);
+      highest = L::max(highest, L::select(live, L::load(scores + i), floor));
+      negated_lowest = L::max(negated_lowest, L::select(live, zero() - L::load(scores + i), floor));
+    }
+    return {0 - L::highest(negated_lowest), L::highest(highest)};
+  }
+
+  [[gnu::flatten]] static Mass weigh(const Rule& rule, const float* scores, const float* strengths,
+                                     std::size_t count, float* weights) {
+    const auto by = [&](auto shape) {
+      return weigh_by(rule, scores, strengths, count, weights, shape);
+    };
+    const Float offset = L::splat(rule.offset);
+    switch (rule.kind) {
+      case Rule::Kind::exponential:
+        return by([](Float d) {
+          // Below 2^-90 a weight times the least strength would be denormal.
+          const Float cut = L::splat(-90.0F);
+          return L::select(d < cut, zero(), Math<L>::exp2(L::max(d, cut), precise_exp2));
+        });
+      case Rule::Kind::power: return by([&](Float d) { return power(d, rule.exponent); });
+      case Rule::Kind::rectified_power:
+        return by([&](Float d) { return power(L::max(d + offset, zero()), rule.exponent); });
+      case Rule::Kind::above: break;
+    }
+    return by([&](Float d) { return L::select(d + offset < zero(), zero(), L::splat(1.0F)); });
+  }
+
+ private:
+  static constexpr float infinity = std::numeric_limits<float>::infinity();
+  static constexpr float smallest_normal = 0x1p-120F;
+  static constexpr std::size_t vectors = logical_lanes / L::count;
+
+  static Float zero() { return L::splat(0.0F); }
+
+  static Float power(Float base, unsigned exponent) {
+    Float result = base;
+    for (unsigned n = 1; n < exponent; ++n) result = result * base;
+    return result;
+  }
+
+  template <class Shape>
+  static Mass weigh_by(const Rule rule, const float* scores, const float* strengths,
+                       std::size_t count, float* weights, Shape shape) {
+    std::array<Float, 4 * vectors> totals;  // sums, magnitudes, squares and counts
+    for (Float& total : totals) total = zero();
+    for (std::size_t first = 0; first < count; first += logical_lanes) {
+#pragma GCC unroll 4
+      for (std::size_t v = 0; v < vectors; ++v) {
+        const std::size_t i = first + v * L::count;
+        const Float strength = L::load(strengths + i);
+        const Float d = (L::load(scores + i) - L::splat(rule.reference)) * L::splat(rule.gain);
+        const Float any = L::select(zero() < strength, shape(d) * strength, zero());
+        const auto counts = L::splat(rule.negligible) < L::abs(any);
+        const Float weight = L::select(counts, any, zero());
+        const Float size = L::abs(weight);
+        const Float root = L::max(size, L::splat(0x1p-60F));  // keeps the square normal
+        L::store(weight, weights + i);
+        totals[v] = totals[v] + weight;
+        totals[vectors + v] = totals[vectors + v] + size;
+        totals[2 * vectors + v] = totals[2 * vectors + v] + root * root;
+        totals[3 * vectors + v] =
+            totals[3 * vectors + v] + L::select(counts, L::splat(1.0F), zero());
+      }
+    }
+
+    // The same tree as for rows, with the four totals as rows 0 to 3.
+    std::array<float, logical_lanes> folded;
+    std::array<Float, logical_lanes> leaves;
+    for (std::size_t row = 0; row < 4; row += L::count) {
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < logical_lanes; ++i) {
+        leaves[i] = totals[(row * vectors + i) % totals.size()];
+      }
+      L::store(fold_all<L, logical_lanes>(leaves.data()), &folded[row]);
+    }
+    return {folded[0], folded[1], folded[2], static_cast<std::size_t>(folded[3])};
+  }
+};
+
+}  // namespace ecphor::kernels
