@@ -6,17 +6,21 @@
 
 namespace ecphor {
 
-Isa::Isa() : path_(&kernels::runnable_paths().back()) {}
+Isa::Isa() : Isa(at(SIZE_MAX)) {}
 
-std::size_t Isa::count() { return kernels::runnable_paths().size(); }
+std::size_t Isa::count() {
+  std::size_t count = 1;
+  while (kernels::runnable_path(count) != nullptr) ++count;
+  return count;
+}
 
 Isa Isa::at(std::size_t index) {
-  return Isa(kernels::runnable_paths()[std::min(index, count() - 1)]);
+  return Isa(*kernels::runnable_path(std::min(index, count() - 1)));
 }
 
 Result<Isa> Isa::named(std::string_view name) {
-  for (const kernels::Path& path : kernels::runnable_paths()) {
-    if (name == path.name) return Isa(path);
+  for (std::size_t index = 0; index < count(); ++index) {
+    if (name == at(index).name()) return at(index);
   }
   return Status::isa_unavailable;
 }

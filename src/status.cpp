@@ -13,7 +13,7 @@ const char* message(Status status) {
     case Status::isa_unavailable: return "this machine does not run that instruction set";
     case Status::out_of_order: return "the call that must come first has not been made";
     case Status::not_finite: return "a value is NaN or infinite";
-    case Status::out_of_range: return "a value is too large for its storage type";
+    case Status::out_of_range: return "a value is out of range";
     case Status::all_missing: return "every feature of the cue is missing or has no weight";
     case Status::zero_vector: return "a vector of zeros has no direction";
     case Status::not_rem_features: return "REM's features are whole numbers from 0 up";

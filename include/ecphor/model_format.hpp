@@ -15,6 +15,12 @@ inline constexpr Format format{{'E', 'C', 'P', 'M'}, 1};
 /// Activations lie in [-activation_limit, activation_limit].
 inline constexpr std::int32_t activation_limit = 127;
 
+/// The RMS norm shifts each square right by this many bits before it sums them.
+inline constexpr int norm_shift = 10;
+
+/// Entries of the token and position tables are smaller than this, so their sums fit 16 bits.
+inline constexpr std::int32_t embedding_limit = 1 << 14;
+
 /// These bounds keep every sum inside 32 bits, and every float normal and finite.
 inline constexpr std::int32_t bias_limit = 1 << 29;
 inline constexpr float smallest_scale = 0x1p-40F;

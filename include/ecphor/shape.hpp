@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <numbers>
 
 #include "ecphor/arena.hpp"
 #include "ecphor/status.hpp"
@@ -15,6 +16,7 @@ inline constexpr std::uint32_t cell_pixels = 4;
 
 /// Logits are 16-bit integers in units of 1/256 nat.
 inline constexpr float logit_unit = 1.0F / 256;
+inline constexpr float bits_per_logit_unit = logit_unit * std::numbers::log2e_v<float>;
 
 /// The sizes of a model, in the order of its file. docs/formats.md has their limits.
 struct Shape {

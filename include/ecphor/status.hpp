@@ -9,38 +9,38 @@
 namespace ecphor {
 
 /// Why a call failed. A failed call has changed nothing, its output arrays included.
-enum class [[nodiscard]] Status : std::uint8_t {
-  ok,
+enum class [[nodiscard]] Status : std::uint8_t{
+    ok,
 
-  // Arguments
-  wrong_shape,
-  bad_option,
-  buffer_too_small,
-  misaligned,
-  too_large,
-  isa_unavailable,
-  out_of_order,
+    // Arguments
+    wrong_shape,
+    bad_option,
+    buffer_too_small,
+    misaligned,
+    too_large,
+    isa_unavailable,
+    out_of_order,
 
-  // Vectors and memories
-  not_finite,
-  out_of_range,
-  all_missing,
-  zero_vector,
-  not_rem_features,
-  overflow,
-  empty,
-  full,
-  no_such_id,
-  no_label,
-  read_only,
+    // Vectors and memories
+    not_finite,
+    out_of_range,
+    all_missing,
+    zero_vector,
+    not_rem_features,
+    overflow,
+    empty,
+    full,
+    no_such_id,
+    no_label,
+    read_only,
 
-  // Stored bytes
-  wrong_format,
-  newer_version,
-  truncated,
-  bad_checksum,
-  malformed,
-  storage_failed,
+    // Stored bytes
+    wrong_format,
+    newer_version,
+    truncated,
+    bad_checksum,
+    malformed,
+    storage_failed,
 };
 
 /// One clause in English that names the cause. The text lives as long as the program.

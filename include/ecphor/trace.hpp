@@ -20,8 +20,9 @@ using Token = std::int16_t;
 /// A buffer of this size holds any trace.
 [[nodiscard]] std::size_t max_trace_bytes(const Shape& shape);
 
-/// The most cells that a trace of at most `bytes` keeps.
-[[nodiscard]] std::size_t cells_within(const Shape& shape, std::size_t bytes);
+/// The most cells, up to `most`, that a trace of at most `bytes` keeps.
+[[nodiscard]] std::size_t cells_within(const Shape& shape, std::size_t bytes,
+                                       std::size_t most = SIZE_MAX);
 
 /// Packs a token for each cell in the shortest encoding, and returns the bytes written.
 Result<std::size_t> pack_trace(const Shape& shape, std::span<const Token> tokens,

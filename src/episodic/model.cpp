@@ -14,6 +14,11 @@ bool scales_are_sound(const float* scales, std::size_t count) {
   });
 }
 
+bool embeddings_are_sound(std::span<const std::int16_t> table) {
+  const auto [lowest, highest] = std::ranges::minmax(table);
+  return lowest > -model_format::embedding_limit && highest < model_format::embedding_limit;
+}
+
 /// Targets read one bias or the other, so the two must agree for all to give the same bits.
 bool biases_are_sound(const Linear& linear) {
   for (std::size_t group = 0; group < linear.rows; group += 4) {
@@ -76,6 +81,8 @@ bool Model::constants_are_sound() const {
   const Linear codebook = linear({Role::codebook});
   const std::span entries(codebook.weights, codebook.rows * codebook.depth);
   return std::ranges::min(entries) >= -model_format::activation_limit &&
+         embeddings_are_sound({tokens(), (shape().codes + std::size_t{1}) * shape().width}) &&
+         embeddings_are_sound({positions(), shape().padded_cells() * shape().width}) &&
          scales_are_sound(norm_gains(), 2 * shape().layers + 1) &&
          scales_are_sound(score_scales(), std::size_t{shape().layers} * shape().heads) &&
          norm_floor() >= 1 && norm_floor() < (1U << 30U);

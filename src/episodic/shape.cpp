@@ -7,8 +7,8 @@ namespace ecphor {
 Status Shape::check() const {
   // The deepest sum, 16 * 1024 products of at most 255 * 128, stays under 2^29.
   if (grid_height > 256 || grid_width > 256 || cells() > 4096 || fine_channels > 1024 ||
-      channels > 1024 || block_channels > 1024 || blocks > 16 || codes > 4096 ||
-      code_width > 256 || layers > 64 || width > 512 || heads > 128 || hidden > 16384) {
+      channels > 1024 || block_channels > 1024 || blocks > 16 || codes > 4096 || code_width > 256 ||
+      layers > 64 || width > 512 || heads > 128 || hidden > 16384) {
     return Status::too_large;
   }
   if (cells() == 0 || (colours != 1 && colours != 3) || layers == 0 || heads == 0 ||

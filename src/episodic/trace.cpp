@@ -127,8 +127,8 @@ std::size_t max_trace_bytes(const Shape& shape) {
   return std::max(trace_bytes(shape, shape.cells() - 1), trace_bytes(shape, shape.cells()));
 }
 
-std::size_t cells_within(const Shape& shape, std::size_t bytes) {
-  std::size_t kept = shape.cells();
+std::size_t cells_within(const Shape& shape, std::size_t bytes, std::size_t most) {
+  std::size_t kept = std::min(most, shape.cells());
   while (kept > 0 && trace_bytes(shape, kept) > bytes) --kept;
   return kept;
 }

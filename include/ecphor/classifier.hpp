@@ -1,0 +1,104 @@
+// Trial-by-trial decoding: an associative memory that tunes itself as it learns.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "ecphor/memory.hpp"
+
+namespace ecphor {
+
+struct ClassifierShape {
+  std::size_t capacity = 0;
+  std::size_t width = 0;
+  std::size_t classes = 0;
+};
+
+struct ClassifierOptions {
+  /// With a beta or a support there is no tuning. Its vectors, and the choice's, must outlive the
+  /// classifier.
+  RetrieveOptions retrieval{};
+  Choice choice{};
+
+  /// For drift: above 0, features are standardised by their mean and variance over about this many
+  /// trials. A trace keeps the standard of its own time, so it stays good when rates change.
+  std::size_t standardize_over = 0;
+  float decay = 1;  ///< Each new trial multiplies the strength of all before it by this.
+  bool overwrite_oldest = false;  ///< When full; otherwise `learn` refuses.
+};
+
+/// No call takes longer than one pass over the traces and `candidates` passes over their scores,
+/// but for `tune`.
+class Classifier {
+ public:
+  static constexpr std::size_t candidates = 32;
+
+  /// The exact size of the buffer.
+  static constexpr std::uint64_t bytes(const ClassifierShape& shape) {
+    Arena arena;
+    Buffers::carve(arena, shape);
+    return arena.peak() + memory_bytes({shape.capacity, shape.width});
+  }
+
+  /// The buffer must outlive the classifier.
+  static Result<Classifier> create(const ClassifierShape& shape, std::span<std::byte> buffer,
+                                   const ClassifierOptions& options = {}, Isa isa = {});
+
+  /// One step. Status::empty until something has been learnt. Features may be missing.
+  Result<Decision> predict(Vector features, MutableVector probabilities);
+
+  /// Stores a trial, after counting which of the candidate betas would have predicted it.
+  Status learn(Vector features, std::int32_t label, float strength = 1);
+
+  /// Stores a trial and leaves beta as it is: for many at once, with `tune` to follow.
+  Status store(Vector features, std::int32_t label, float strength = 1);
+
+  /// Sets beta to the candidate with the best leave-one-out accuracy on up to `trials` of the
+  /// stored ones, evenly spaced. It costs twice as much as learning that many.
+  Status tune(std::size_t trials);
+
+  /// In force now. It means nothing where the options leave no beta to tune.
+  [[nodiscard]] float beta() const;
+  [[nodiscard]] const MemoryRef& memory() const { return memory_; }
+
+ private:
+  struct Buffers {
+    float* means;
+    float* variances;
+    float* trial;
+    float* spare;
+    float* probabilities;
+
+    static constexpr Buffers carve(Arena& arena, const ClassifierShape& shape) {
+      return {arena.take<float>(shape.width), arena.take<float>(shape.width),
+              arena.take<float>(shape.width), arena.take<float>(shape.width),
+              arena.take<float>(shape.classes)};
+    }
+  };
+
+  Classifier(MemoryRef memory, const Buffers& buffers, std::size_t classes,
+             const ClassifierOptions& options)
+      : memory_(std::move(memory)), buffers_(buffers), classes_(classes), options_(options) {}
+
+  [[nodiscard]] bool tunes() const;
+  [[nodiscard]] float candidate(std::size_t index) const;
+  Status check_trial(Vector features, std::int32_t label, float strength) const;
+  Vector standardized(Vector features);
+  void update_standard(Vector features);
+  /// Counts one trial towards the scale of the scores, towards the candidates' merits, or both.
+  void assess(Vector cue, std::int32_t label, bool scale, bool merits);
+
+  MemoryRef memory_;
+  Buffers buffers_;
+  std::size_t classes_;
+  ClassifierOptions options_;
+  std::uint64_t trials_ = 0;
+
+  float spread_ = 0;  ///< How far the mean score lies below the best; betas are relative to it.
+  float spread_trials_ = 0;
+  std::array<float, candidates> merits_{};
+};
+
+}  // namespace ecphor

@@ -1,0 +1,110 @@
+// Episodic memory (Fayyaz, Cheng & Wiskott): image -> trace -> image.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "ecphor/episodic_options.hpp"
+#include "ecphor/isa.hpp"
+#include "ecphor/model.hpp"
+#include "ecphor/random.hpp"
+#include "ecphor/status.hpp"
+#include "ecphor/trace.hpp"
+#include "ecphor/view.hpp"
+#include "ecphor/xtensor.hpp"
+
+namespace ecphor {
+
+/// Runs a model in the caller's arena. Use each engine from one thread at a time; any number may
+/// share a model. Images are (height, width[, colours]) as in Shape::image(); see frame.hpp for
+/// other sizes. Grids are (grid height, grid width).
+class Engine {
+ public:
+  /// Exact, and the same on every target.
+  [[nodiscard]] static std::size_t arena_bytes(const Shape& shape);
+
+  /// The model's bytes and the arena must outlive the engine.
+  static Result<Engine> open(const Model& model, std::span<std::byte> arena, Isa isa = {});
+  static Result<Engine> open(std::span<const std::byte> model, std::span<std::byte> arena,
+                             Isa isa = {});
+
+  /// Encodes, attends and packs. `trace` must have room for the most cells that the options allow;
+  /// max_trace_bytes() always does.
+  Result<Memorized> memorize(Image image, std::span<std::byte> trace,
+                             const MemorizeOptions& options = {});
+
+  /// Completes and decodes.
+  Status recall(std::span<const std::byte> trace, MutableImage picture,
+                const RecallOptions& options = {});
+
+  // `memorize` a step at a time. Any other call but the three getters ends the episode.
+
+  /// Runs the encoder.
+  Status begin(Image image, const MemorizeOptions& options = {});
+  /// Runs at most one transformer pass, and keeps more cells. Returns whether attention is over.
+  Result<bool> attend();
+  /// Packs the cells kept so far. Attention may go on afterwards.
+  Result<Memorized> pack(std::span<std::byte> trace) const;
+
+  // The three networks, each alone.
+
+  Status encode(Image image, View<Token, 2> codes);
+  /// `logits` is (grid height, grid width, codes), in units of `logit_unit`.
+  Status predict(View<const Token, 2> tokens, View<std::int16_t, 3> logits);
+  Status decode(View<const Token, 2> codes, MutableImage picture);
+
+  // Grids in the arena, valid until the next call.
+
+  /// The kept cells' codes, and Shape::codes elsewhere.
+  [[nodiscard]] auto tokens() const { return grid(cells_.tokens); }
+  /// Each cell's largest logit in the latest pass, in nats.
+  [[nodiscard]] auto confidence() const { return grid(cells_.confidence) * float{logit_unit}; }
+  /// While attending, -log2 of the probability of each cell's true code in the latest pass.
+  [[nodiscard]] auto surprise() const { return grid(cells_.surprise) * float{bits_per_logit_unit}; }
+
+  [[nodiscard]] const Model& model() const { return model_; }
+  [[nodiscard]] Isa isa() const { return isa_; }
+
+  /// One entry for each cell.
+  struct Cells {
+    Token* truth;
+    Token* tokens;
+    Token* best;
+    std::int16_t* confidence;
+    std::int16_t* fit;
+    std::int16_t* surprise;
+  };
+
+ private:
+  struct Episode {
+    Attention attention;
+    std::size_t limit;
+    std::size_t cells_per_step;
+    std::optional<float> threshold;
+    Random random;
+    std::size_t kept = 0;
+    float surprise = 0;
+    bool needs_pass = false;
+  };
+
+  Engine(const Model& model, std::span<std::byte> arena, Isa isa);
+
+  template <class T>
+  [[nodiscard]] auto grid(T* cells) const -> decltype(borrow<const T>(cells, 0U, 0U)) {
+    return borrow<const T>(cells, model_.shape().grid_height, model_.shape().grid_width);
+  }
+
+  Result<Episode> plan(Image image, const MemorizeOptions& options) const;
+  void start(Image image, const MemorizeOptions& options, const Episode& episode);
+  [[nodiscard]] float hidden_surprise() const;
+
+  Model model_;
+  std::span<std::byte> arena_;
+  Isa isa_;
+  Cells cells_;
+  std::optional<Episode> episode_;
+};
+
+}  // namespace ecphor

@@ -1,0 +1,39 @@
+// From a camera's buffer to an image of a model's size.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "ecphor/status.hpp"
+#include "ecphor/view.hpp"
+
+namespace ecphor {
+
+enum class PixelFormat : std::uint8_t {
+  grey,
+  rgb,
+  bgr,
+  rgb565,             ///< Red in the top 5 bits; the low byte comes first.
+  rgb565_big_endian,  ///< The high byte comes first.
+  yuyv,               ///< Y0 Cb Y1 Cr for each two pixels.
+  nv12,               ///< A plane of Y; straight after it, one of Cb Cr for each 2 x 2 pixels.
+};
+
+struct Frame {
+  static constexpr std::size_t max_side = 65535;
+
+  std::span<const std::uint8_t> bytes;
+  std::size_t width = 0;
+  std::size_t height = 0;
+  PixelFormat format = PixelFormat::grey;
+  std::size_t stride = 0;   ///< Bytes from one row to the next; 0 if rows have no padding.
+  bool full_range = false;  ///< YCbCr is BT.601: from 0 to 255 if set, else Y from 16 to 235.
+};
+
+/// Crops the frame about its centre to the image's proportions, and gives each pixel of the image
+/// the mean of the area that it covers. All in integers, and in time linear in the two sizes.
+/// `image` has 1 or 3 colours, and must not overlap the frame.
+Status fit_frame(const Frame& frame, MutableImage image);
+
+}  // namespace ecphor

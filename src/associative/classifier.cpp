@@ -1,0 +1,186 @@
+#include "ecphor/classifier.hpp"
+
+#include <algorithm>
+
+#include "associative/choice.hpp"
+#include "associative/numbers.hpp"
+#include "associative/search.hpp"
+#include "associative/thresholds.hpp"
+#include "ecphor/random.hpp"
+
+namespace ecphor {
+namespace {
+
+/// Online, the candidates' merits and the spread are averages over about this many trials.
+constexpr float tuning_trials = 500;
+
+/// A feature that was silent for long has almost no variance; its first spike must not drown the
+/// rest.
+constexpr float largest_z = 8;
+
+float z_score(float value, float mean, float variance) {
+  return variance > 0 ? (value - mean) / std::sqrt(variance) : value * 0;  // missing stays missing
+}
+
+}  // namespace
+
+Result<Classifier> Classifier::create(const ClassifierShape& shape, std::span<std::byte> buffer,
+                                      const ClassifierOptions& options, Isa isa) {
+  const MemoryShape traces{shape.capacity, shape.width};
+  if (shape.classes > MemoryShape::max_width) return Status::too_large;
+  if (!(options.decay > 0 && options.decay <= 1) || options.standardize_over == 1) {
+    return Status::bad_option;
+  }
+  for (const Status status :
+       {traces.check(), Search::check(options.retrieval, shape.width),
+        check_choice(options.choice, shape.classes), Arena::check(buffer, bytes(shape))}) {
+    if (status != Status::ok) return status;
+  }
+  Arena arena(buffer);
+  const Buffers buffers = Buffers::carve(arena, shape);
+  const auto own = static_cast<std::size_t>(arena.peak());
+  std::ranges::fill(buffer.first(own), std::byte{});
+  return Classifier(*MemoryRef::create(traces, buffer.subspan(own), isa), buffers, shape.classes,
+                    options);
+}
+
+bool Classifier::tunes() const {
+  const RetrieveOptions& retrieval = options_.retrieval;
+  return retrieval.competition == Competition::softmax && !retrieval.beta && !retrieval.support;
+}
+
+/// Half octaves, from an eighth of 1 / spread up.
+float Classifier::candidate(std::size_t index) const {
+  const float relative = numbers::exp2(static_cast<float>(index) / 2 - 3);
+  return spread_ > 0 ? relative / spread_ : numbers::infinity;
+}
+
+float Classifier::beta() const {
+  if (!tunes()) return options_.retrieval.beta.value_or(1);
+  return candidate(static_cast<std::size_t>(std::ranges::max_element(merits_) - merits_.begin()));
+}
+
+Vector Classifier::standardized(Vector features) {
+  if (options_.standardize_over == 0 || features.size() != memory_.shape().width) return features;
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    const float z = z_score(features[i], buffers_.means[i], buffers_.variances[i]);
+    const bool sound = !(std::abs(features[i]) > largest_feature);  // else the memory refuses it
+    buffers_.trial[i] = sound ? std::clamp(z, -largest_z, largest_z) : features[i];
+  }
+  return {buffers_.trial, {features.size()}};
+}
+
+void Classifier::update_standard(Vector features) {
+  const bool warming_up = trials_ < options_.standardize_over;
+  const float share = 1 / static_cast<float>(warming_up ? trials_ + 1 : options_.standardize_over);
+  float* const gains = buffers_.trial;
+  float* const shifts = buffers_.spare;
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    float& mean = buffers_.means[i];
+    float& variance = buffers_.variances[i];
+    const float old_mean = mean;
+    const float old_deviation = std::sqrt(variance);
+    const float gap = features[i] - mean;
+    mean += share * gap;
+    variance = (1 - share) * (variance + share * gap * gap);
+    if (variance < 0x1p-100F) variance = 0;
+    gains[i] = z_score(old_deviation, 0, variance);
+    shifts[i] = z_score(old_mean, mean, variance);
+  }
+
+  // The first traces were stored by a standard of very few trials, so they follow it until it is
+  // whole.
+  auto* const rows = reinterpret_cast<float*>(memory_.contents_.keys);
+  for (std::size_t id = 0; warming_up && id < memory_.slots(); ++id) {
+    float* const row = rows + id * memory_layout::stride(features.size());
+    for (std::size_t i = 0; i < features.size(); ++i) row[i] = row[i] * gains[i] + shifts[i];
+  }
+}
+
+void Classifier::assess(Vector cue, std::int32_t label, bool scale, bool merits) {
+  auto search = Search::start(memory_, cue, options_.retrieval);
+  if (!search) return;
+  const auto outcome = search->weigh();
+  if (!outcome) return;  // a trial that cannot be predicted says nothing about beta
+  const float best = outcome->range.highest;
+
+  const float gap = scale ? best - mean_score(search->field()) : 0;
+  if (gap > 0) {
+    spread_trials_ = merits ? std::min(spread_trials_ + 1, tuning_trials) : spread_trials_ + 1;
+    spread_ += (gap - spread_) / spread_trials_;
+  }
+
+  const Labelled traces{search->field(), search->labels(), classes_};
+  const std::span probabilities(buffers_.probabilities, classes_);
+  for (std::size_t index = 0; merits && index < candidates; ++index) {
+    const bool right = label == choose(traces, softmax_rule(candidate(index), best),
+                                       options_.choice, probabilities);
+    probabilities[static_cast<std::size_t>(label)] -= 1;
+    float brier = 0;
+    for (const float error : probabilities) brier += error * error;
+    // Accuracy decides; the Brier score breaks its many ties towards honest probabilities.
+    if (scale) merits_[index] *= 1 - 1 / tuning_trials;
+    merits_[index] += (right ? 1.0F : 0.0F) - brier * 0x1p-8F;
+  }
+}
+
+Result<Decision> Classifier::predict(Vector features, MutableVector probabilities) {
+  if (probabilities.size() != classes_) return Status::wrong_shape;
+  RetrieveOptions retrieval = options_.retrieval;
+  if (tunes()) retrieval.beta = beta();
+  return memory_.classify(standardized(features), probabilities, retrieval, options_.choice);
+}
+
+Status Classifier::check_trial(Vector features, std::int32_t label, float strength) const {
+  const Status status = numbers::check_features(features, memory_.shape().width);
+  if (status != Status::ok) return status;
+  if (static_cast<std::size_t>(label) >= classes_) return Status::no_label;
+  if (!numbers::within(strength, Entry::weakest, Entry::strongest)) return Status::bad_option;
+  const bool full = memory_.size() == memory_.shape().capacity;
+  return full && !options_.overwrite_oldest ? Status::full : Status::ok;
+}
+
+Status Classifier::learn(Vector features, std::int32_t label, float strength) {
+  const Status status = check_trial(features, label, strength);
+  if (status != Status::ok) return status;
+  if (tunes()) assess(standardized(features), label, true, true);
+  return store(features, label, strength);
+}
+
+Status Classifier::store(Vector features, std::int32_t label, float strength) {
+  const Status status = check_trial(features, label, strength);
+  if (status != Status::ok) return status;
+  if (options_.standardize_over > 0) update_standard(features);
+  if (options_.decay < 1) static_cast<void>(memory_.fade(options_.decay));
+
+  const auto slot = static_cast<Id>(trials_++ % memory_.shape().capacity);
+  const Entry entry{.strength = strength};
+  return memory_.contains(slot) ? memory_.overwrite(slot, standardized(features), label, entry)
+                                : memory_.store(standardized(features), label, entry).status();
+}
+
+Status Classifier::tune(std::size_t trials) {
+  if (trials == 0) return Status::bad_option;
+  if (memory_.size() == 0) return Status::empty;
+  if (!tunes() || memory_.size() == 1) return Status::ok;
+
+  spread_ = spread_trials_ = 0;
+  merits_ = {};
+  const std::uint64_t count = std::min(trials, memory_.size());
+  const std::span cue(buffers_.trial, memory_.shape().width);
+  for (const bool merits : {false, true}) {
+    for (std::uint64_t index = 0; index < count; ++index) {
+      // One from each stretch, at an offset that varies, in case the labels come in a cycle.
+      const std::uint64_t offset = Random(index).bits() % memory_.size();
+      const auto id =
+          static_cast<Id>((index * memory_.size() + (count < memory_.size() ? offset : 0)) / count);
+      static_cast<void>(memory_.read(id, cue));
+      const float strength = std::exchange(memory_.contents_.strengths[id], 0.0F);
+      assess(cue, memory_.contents_.labels[id], !merits, merits);
+      memory_.contents_.strengths[id] = strength;
+    }
+  }
+  return Status::ok;
+}
+
+}  // namespace ecphor

@@ -1,0 +1,106 @@
+// f: from scores to weights. It knows nothing of what a trace is, so any way of scoring, and any
+// way of reading out, can stand on either side of it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "ecphor/function_ref.hpp"
+#include "ecphor/retrieval.hpp"
+#include "ecphor/status.hpp"
+#include "kernels/retrieval.hpp"
+
+namespace ecphor {
+
+/// The traces that compete. Arrays are padded to the kernels' lanes, with no strength there.
+struct Field {
+  const kernels::Retrieval* kernels;
+  const float* strengths;
+  float* scores;
+  float* weights;  ///< Room for the widest chunk.
+  std::size_t slots;
+  std::size_t chunk;  ///< So many traces stay in the cache between scoring and read-out.
+
+  template <class Visit>
+  void each_chunk(Visit visit) const {
+    each(chunk, visit);
+  }
+
+  /// For work on the scores alone.
+  template <class Visit>
+  void each_widest_chunk(Visit visit) const {
+    each(memory_layout::Workspace::chunk, visit);
+  }
+
+  template <class Visit>
+  void each(std::size_t size, Visit& visit) const {
+    for (std::size_t first = 0; first < slots; first += size) {
+      visit(first, std::min(size, slots - first));
+    }
+  }
+};
+
+struct Contest {
+  Competition kind;  ///< Never the identity, which is the first power.
+  float beta;
+  std::optional<float> support;
+  unsigned power;
+  std::size_t k;
+};
+
+/// Fills in the scores of one chunk.
+using Scorer = FunctionRef<Status(std::size_t first, std::size_t count)>;
+
+struct ReadOut {
+  /// Takes Field::weights for one chunk, of which `active` are not 0.
+  FunctionRef<void(std::size_t first, std::size_t count, std::size_t active)> add;
+  /// Multiplies what has been added so far.
+  FunctionRef<void(float factor)> rescale;
+  /// Lets weights that together come to under 2^-26 of the total count as 0.
+  bool may_skip = true;
+};
+
+/// Sums of the weights, before `scale`.
+struct Totals {
+  double sum = 0;
+  double magnitudes = 0;
+  double squares = 0;
+  std::size_t active = 0;
+
+  void add(const kernels::Mass& mass);
+  void rescale(double factor);
+  [[nodiscard]] float support() const;
+};
+
+struct Outcome {
+  kernels::Rule rule;  ///< Gives the same weights again from the scores.
+  kernels::Range range{};
+  Totals totals;
+  double scale = 0;  ///< Turns the weights that were read out into the competition's own.
+  float beta = 0;
+  Id nearest = 0;
+};
+
+/// Scores, weighs and reads out. For softmax at a given beta, and for the powers, that is one pass,
+/// a chunk at a time. Without a scorer it uses the scores that are there. Some trace must have a
+/// strength.
+Result<Outcome> compete(const Field& field, const Contest& contest, Scorer scorer,
+                        const ReadOut& read_out = {});
+
+/// The totals of one rule over the scores that are there.
+Totals weigh_all(const Field& field, const kernels::Rule& rule);
+
+/// Scores every trace, and returns the range.
+Result<kernels::Range> score_all(const Field& field, Scorer scorer);
+
+/// The mean of the scores that are there, by strength.
+float mean_score(const Field& field);
+
+// What follows from an outcome while its scores are still there.
+
+float familiarity(const Field& field, const Contest& contest, const Outcome& outcome);
+void find_strongest(const Field& field, const Outcome& outcome, std::span<Match> strongest);
+
+}  // namespace ecphor

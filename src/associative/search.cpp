@@ -1,0 +1,253 @@
+#include "associative/search.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "associative/numbers.hpp"
+#include "kernels/path.hpp"
+
+namespace ecphor {
+namespace {
+
+using kernels::logical_lanes;
+using kernels::Term;
+using memory_layout::Workspace;
+using numbers::within;
+
+constexpr std::size_t cached_bytes = std::size_t{20} * 1024;
+
+constexpr auto every_row = [] {
+  std::array<std::uint8_t, Workspace::chunk> rows{};
+  std::iota(rows.begin(), rows.end(), std::uint8_t{0});
+  return rows;
+}();
+
+bool is_logarithm(Similarity similarity) {
+  return similarity == Similarity::euclidean || similarity == Similarity::minkowski ||
+         similarity == Similarity::rem;
+}
+
+bool is_polynomial(Competition competition) {
+  return competition == Competition::identity || competition == Competition::power ||
+         competition == Competition::rectified_power;
+}
+
+Contest contest_of(const RetrieveOptions& options) {
+  Contest contest{options.competition, options.beta.value_or(numbers::infinity), options.support,
+                  options.competition == Competition::identity ? 1 : options.power, options.k};
+  if (is_polynomial(contest.kind)) {
+    contest.beta = options.beta.value_or(1);
+    if (contest.kind == Competition::identity) contest.kind = Competition::power;
+    if (is_logarithm(options.similarity)) {
+      contest.kind = Competition::softmax;
+      contest.beta *= static_cast<float>(contest.power);
+    }
+  }
+  return contest;
+}
+
+kernels::Rows float_rows(const float* first, std::size_t width, std::size_t count) {
+  return {reinterpret_cast<const std::byte*>(first), nullptr, memory_layout::stride(width), width,
+          count};
+}
+
+kernels::Rows slice(kernels::Rows rows, Storage storage, std::size_t first, std::size_t count) {
+  rows.first += first * rows.stride * element_bytes(storage);
+  if (storage != Storage::f32) rows.scales += first;
+  rows.count = count;
+  return rows;
+}
+
+}  // namespace
+
+Status Search::check(const RetrieveOptions& options, std::size_t width) {
+  for (const Vector weights : {options.weights, options.attention}) {
+    if (weights.data() != nullptr && weights.size() != width) return Status::wrong_shape;
+    if (!numbers::all_within(weights, 0, 1e6F)) return Status::bad_option;
+    if (!weights.empty() && options.similarity == Similarity::rem) return Status::bad_option;
+  }
+  const float sharpest = is_polynomial(options.competition) ? numbers::largest : numbers::infinity;
+  const bool support_is_sound =
+      !options.support || (within(*options.support, 1, numbers::infinity) && !options.beta &&
+                           options.competition == Competition::softmax);
+  const auto is_chance = [](float value) { return value > 0 && value < 1; };
+  const bool sound =
+      support_is_sound && within(options.beta.value_or(0), 0, sharpest) && options.steps > 0 &&
+      within(options.tolerance, 0, 1) && options.similarity <= Similarity::rem &&
+      options.competition <= Competition::top_k && options.output <= OutputMap::sign &&
+      within(options.r, 0.25F, 8) && within(options.p, 0.25F, 4) && options.power >= 1 &&
+      options.power <= 32 && options.k > 0 && is_chance(options.rem.g) && is_chance(options.rem.c);
+  return sound ? Status::ok : Status::bad_option;
+}
+
+Search::Search(MemoryRef& memory, const RetrieveOptions& options)
+    : memory_(&memory),
+      options_(&options),
+      work_(memory.workspace_),
+      contest_(contest_of(options)) {
+  const kernels::Path& path = memory.isa_.path();
+  const std::size_t fit = cached_bytes / (width() * element_bytes(shape().storage));
+  field_ = {
+      .kernels = options.reproducible ? path.reproducible : path.retrieval,
+      .strengths = memory.contents_.strengths,
+      .scores = work_.scores,
+      .weights = work_.weights,
+      .slots = memory.slots_,
+      .chunk = std::clamp(fit / logical_lanes * logical_lanes, logical_lanes, Workspace::chunk)};
+}
+
+Result<Search> Search::start(MemoryRef& memory, Vector cue, const RetrieveOptions& options) {
+  const std::size_t width = memory.shape_.width;
+  if (cue.size() != width) return Status::wrong_shape;
+  if (const Status status = check(options, width); status != Status::ok) return status;
+  if (memory.size_ == 0) return Status::empty;
+
+  Search search(memory, options);
+  const std::span state = search.state();
+  for (std::size_t i = 0; i < width; ++i) state[i] = cue[i];
+  if (!numbers::all_within(state, -largest_feature, largest_feature)) {
+    for (const float feature : state) {
+      if (std::isinf(feature)) return Status::not_finite;
+      if (std::abs(feature) > largest_feature) return Status::out_of_range;
+    }
+    search.incomplete_ = true;
+  }
+  return search;
+}
+
+kernels::Rows Search::keys(std::size_t first, std::size_t count) const {
+  const memory_layout::Contents& contents = memory_->contents_;
+  return slice({contents.keys, contents.scales, memory_layout::stride(width()), width(), 0},
+               shape().storage, first, count);
+}
+
+Result<Outcome> Search::weigh() {
+  if (const Status status = prepare_probe(); status != Status::ok) return status;
+  return compete(field_, contest_,
+                 [this](std::size_t first, std::size_t count) { return score(first, count); });
+}
+
+Result<Outcome> Search::read_out(Storage storage, const kernels::Rows& rows) {
+  if (const Status status = prepare_probe(); status != Status::ok) return status;
+  const std::span sums(work_.sums, round_up(rows.width, logical_lanes));
+  const std::span errors(work_.errors, sums.size());
+  std::ranges::fill(sums, 0.0F);
+  std::ranges::fill(errors, 0.0F);
+
+  const auto gather = field_.kernels->gather[static_cast<std::size_t>(storage)];
+  const auto add = [&](std::size_t first, std::size_t count, std::size_t active) {
+    const std::uint8_t* picks = every_row.data();
+    if (2 * active < count) {
+      picks = work_.picks;
+      for (std::size_t row = 0, kept = 0; kept < active; ++row) {
+        work_.picks[kept] = static_cast<std::uint8_t>(row);
+        work_.weights[kept] = work_.weights[row];
+        kept += static_cast<std::size_t>(work_.weights[row] != 0);
+      }
+      count = active;
+    }
+    gather(slice(rows, storage, first, count), picks, work_.weights, count,
+           {sums.data(), errors.data()});
+  };
+  const auto rescale = [&](float factor) {
+    for (float& sum : sums) sum *= factor;
+    for (float& error : errors) error *= factor;
+  };
+  const auto scorer = [this](std::size_t first, std::size_t count) { return score(first, count); };
+  auto outcome = compete(field_, contest_, scorer, {add, rescale});
+  if (!outcome) return outcome;
+
+  // g. Only the identity needs the scale, which a high power can take past any float.
+  std::ranges::fill(sums.subspan(rows.width), 0.0F);
+  const std::span result = sums.first(rows.width);
+  double scale = outcome->scale;
+  if (options_->output == OutputMap::sign) {
+    for (float& value : result) value = value < 0 ? -1 : 1;
+    return outcome;
+  }
+  if (options_->output == OutputMap::unit_length) {
+    double squares = 0;
+    for (const float value : result) squares += double{value} * value;
+    if (squares == 0) return Status::zero_vector;
+    scale = 1 / std::sqrt(squares);
+  }
+  for (float& value : result) value = static_cast<float>(value * scale);
+  if (!numbers::all_within(result, -2 * largest_feature, 2 * largest_feature)) {
+    return Status::overflow;
+  }
+  return outcome;
+}
+
+Result<Outcome> Search::read_keys() { return read_out(shape().storage, keys(0, field_.slots)); }
+
+Result<Outcome> Search::read_values() {
+  return read_out(Storage::f32,
+                  float_rows(memory_->contents_.values, shape().value_width, field_.slots));
+}
+
+Retrieval Search::describe(const Outcome& outcome) const {
+  Retrieval result{.steps = 1,
+                   .beta = outcome.beta,
+                   .support = outcome.totals.support(),
+                   .nearest = outcome.nearest};
+  find_strongest(field_, outcome, result.strongest);
+  return result;
+}
+
+float Search::familiarity(const Outcome& outcome) const {
+  return ecphor::familiarity(field_, contest_, outcome);
+}
+
+std::optional<float> Search::energy(const Outcome& outcome, float familiarity,
+                                    float squared_length) const {
+  const RetrieveOptions& options = *options_;
+  if (options.support || !options.attention.empty()) return {};
+  const bool plain_dot = options.similarity == Similarity::dot && options.weights.empty();
+
+  if (contest_.kind == Competition::softmax) {
+    // Ramsauer et al.'s -lse(beta, M x) + x . x / 2, with their constant log(n) / beta.
+    if (options.similarity == Similarity::euclidean && options.output == OutputMap::identity) {
+      return -familiarity;
+    }
+    if (plain_dot) return squared_length / 2 - familiarity;
+  }
+  // Krotov & Hopfield's. Updating every unit at once lowers it only where it is concave.
+  const bool concave = contest_.kind == Competition::rectified_power ||
+                       (contest_.kind == Competition::power && contest_.power % 2 == 1);
+  if (plain_dot && concave && options.output != OutputMap::identity) {
+    kernels::Rule next_power = outcome.rule;
+    next_power.negligible = 0;
+    const double order = ++next_power.exponent;
+    const double energy =
+        -weigh_all(field_, next_power).sum * outcome.scale / outcome.rule.gain / order;
+    if (energy >= -numbers::largest) return static_cast<float>(energy);
+  }
+  return {};
+}
+
+float Search::dot(std::span<const float> a, std::span<const float> b) const {
+  std::array<float, logical_lanes> sums;
+  field_.kernels->compare[0][static_cast<std::size_t>(Term::product)](
+      float_rows(a.data(), width(), 1), {b.data(), b.data(), false, 0}, sums.data());
+  return sums[0];
+}
+
+void Search::plain_squares(Storage storage, const kernels::Rows& rows, const float* point,
+                           float* results) const {
+  std::fill_n(work_.feature_weights, width(), 1.0F);
+  field_.kernels
+      ->compare[static_cast<std::size_t>(storage)][static_cast<std::size_t>(Term::square)](
+          rows, {point, work_.feature_weights, true, 0}, results);
+}
+
+float Search::distance_to(Id id, std::span<const float> point) const {
+  std::array<float, logical_lanes> sums;
+  plain_squares(shape().storage, keys(id, 1), point.data(), sums.data());
+  return std::sqrt(sums[0]);
+}
+
+void Search::squared_distances(const float* points, std::size_t count, float* results) const {
+  plain_squares(Storage::f32, float_rows(points, width(), count), work_.state, results);
+}
+
+}  // namespace ecphor

@@ -1,0 +1,80 @@
+// One retrieval from a memory's dense rows: the state, its scores, and the read-outs.
+#pragma once
+
+#include <cstddef>
+
+#include "associative/competition.hpp"
+#include "ecphor/memory.hpp"
+
+namespace ecphor {
+
+/// Works in the memory's workspace, so there is one at a time. The options must outlive it.
+class Search {
+ public:
+  /// Checks the options and the cue, which becomes the state.
+  static Result<Search> start(MemoryRef& memory, Vector cue, const RetrieveOptions& options);
+  static Status check(const RetrieveOptions& options, std::size_t width);
+
+  /// Equation 4 on the state. The result is in `next()`, and the state stays as it is.
+  Result<Outcome> read_keys();
+  /// Equation 1, likewise.
+  Result<Outcome> read_values();
+  /// Scores and weighs the traces, and reads nothing out.
+  Result<Outcome> weigh();
+
+  /// All of a Retrieval that follows from one step, but for familiarity and energy.
+  [[nodiscard]] Retrieval describe(const Outcome& outcome) const;
+  [[nodiscard]] float familiarity(const Outcome& outcome) const;
+  /// Of a complete state with this familiarity and squared length.
+  [[nodiscard]] std::optional<float> energy(const Outcome& outcome, float familiarity,
+                                            float squared_length) const;
+
+  /// Each is padded with zeros to the kernels' lanes.
+  [[nodiscard]] std::span<float> state() const { return {work_.state, width()}; }
+  [[nodiscard]] std::span<float> next() const { return {work_.sums, width()}; }
+  [[nodiscard]] std::span<float> move() const { return {work_.move, width()}; }
+  [[nodiscard]] std::span<float> values() const { return {work_.sums, shape().value_width}; }
+
+  /// Call when every feature of the state has been written.
+  void state_is_complete() { incomplete_ = false; }
+  [[nodiscard]] bool incomplete() const { return incomplete_; }
+
+  // Unweighted geometry, for vectors that are padded like those above.
+  [[nodiscard]] float dot(std::span<const float> a, std::span<const float> b) const;
+  [[nodiscard]] float distance_to(Id id, std::span<const float> point) const;
+  /// The squared distance from the state to each of `count` points, padded as a memory's rows are.
+  void squared_distances(const float* points, std::size_t count, float* results) const;
+
+  [[nodiscard]] const MemoryRef& memory() const { return *memory_; }
+  [[nodiscard]] const RetrieveOptions& options() const { return *options_; }
+  [[nodiscard]] const Field& field() const { return field_; }
+  [[nodiscard]] const Contest& contest() const { return contest_; }
+  [[nodiscard]] const std::int32_t* labels() const { return memory_->contents_.labels; }
+
+ private:
+  Search(MemoryRef& memory, const RetrieveOptions& options);
+
+  [[nodiscard]] const MemoryShape& shape() const { return memory_->shape_; }
+  [[nodiscard]] std::size_t width() const { return shape().width; }
+  [[nodiscard]] kernels::Rows keys(std::size_t first, std::size_t count) const;
+  void plain_squares(Storage storage, const kernels::Rows& rows, const float* point,
+                     float* results) const;
+
+  // k, in similarity.cpp.
+  Status prepare_probe();
+  Status prepare_rem_probe();
+  Status score(std::size_t first, std::size_t count) const;
+
+  Result<Outcome> read_out(Storage storage, const kernels::Rows& rows);
+
+  MemoryRef* memory_;
+  const RetrieveOptions* options_;
+  memory_layout::Workspace work_;
+  Field field_;
+  Contest contest_;
+  kernels::Probe probe_{};
+  float cue_length_ = 0;
+  bool incomplete_ = false;
+};
+
+}  // namespace ecphor

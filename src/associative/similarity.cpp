@@ -1,0 +1,117 @@
+// k: the score of each trace for the state.
+#include <algorithm>
+
+#include "associative/numbers.hpp"
+#include "associative/search.hpp"
+
+namespace ecphor {
+
+using kernels::Term;
+
+Status Search::prepare_probe() {
+  const RetrieveOptions& options = *options_;
+  const bool weighted = !options.weights.empty();
+  probe_ = {work_.state, work_.feature_weights, !weighted && !incomplete_, options.r};
+  if (options.similarity == Similarity::rem) return prepare_rem_probe();
+
+  // The plain case needs no copy: the kernels read the state itself.
+  const bool plain = probe_.unit_weights && options.attention.empty();
+  const bool product = options.similarity == Similarity::dot ||
+                       options.similarity == Similarity::cosine ||
+                       options.similarity == Similarity::minerva;
+  double squares = 0;
+  if (plain) {
+    std::fill_n(work_.feature_weights, width(), 1.0F);
+    if (options.similarity == Similarity::cosine) squares = dot(state(), state());
+  } else {
+    bool any = false;
+    for (std::size_t i = 0; i < width(); ++i) {
+      const bool known = !std::isnan(work_.state[i]);
+      const float weight = known ? (weighted ? options.weights[i] : 1) : 0;
+      const float x =
+          known ? work_.state[i] * (options.attention.empty() ? 1 : options.attention[i]) : 0;
+      if (std::abs(x) > largest_feature) return Status::out_of_range;
+      work_.feature_weights[i] = weight;
+      work_.cue[i] = product ? x * weight : x;
+      squares += double{x} * x * weight;
+      any = any || weight > 0;
+    }
+    if (!any) return Status::all_missing;
+    probe_.cue = work_.cue;
+  }
+
+  cue_length_ = static_cast<float>(std::sqrt(squares));
+  const bool no_direction = options.similarity == Similarity::cosine && cue_length_ < 0x1p-60F;
+  return no_direction ? Status::zero_vector : Status::ok;
+}
+
+/// A stored 0 is no evidence, a mismatch has the ratio 1 - c, and a match on v the ratio
+/// (c + (1 - c) q) / q, where q = g (1 - g)^(v - 1).
+Status Search::prepare_rem_probe() {
+  const auto [g, c] = options_->rem;
+  const float log_g = numbers::log2(g);
+  const float log_rest = numbers::log2(1 - double{g});
+  probe_.cue = work_.cue;
+  probe_.parameter = numbers::log(1 - double{c});
+
+  bool any = false;
+  for (std::size_t i = 0; i < width(); ++i) {
+    const float value = std::isnan(work_.state[i]) ? 0 : work_.state[i];
+    if (!numbers::within(value, 0, 0x1p22F) || std::floor(value) != value) {
+      return Status::not_rem_features;
+    }
+    const float log_q = log_g + (value - 1) * log_rest;
+    const float match = (numbers::log2(c + (1 - double{c}) * numbers::exp2(log_q)) - log_q) *
+                        std::numbers::ln2_v<float>;
+    work_.cue[i] = value;
+    work_.feature_weights[i] = value == 0 ? 0 : match - probe_.parameter;
+    any = any || value != 0;
+  }
+  return any ? Status::ok : Status::all_missing;
+}
+
+Status Search::score(std::size_t first, std::size_t count) const {
+  const kernels::Retrieval& kernels = *field_.kernels;
+  const RetrieveOptions& options = *options_;
+  float* const scores = field_.scores + first;
+  const float* const strengths = field_.strengths + first;
+  const auto sum = [&](Term term, float* sums) {
+    kernels.compare[static_cast<std::size_t>(shape().storage)][static_cast<std::size_t>(term)](
+        keys(first, count), probe_, sums);
+  };
+
+  switch (options.similarity) {
+    case Similarity::euclidean:
+      sum(Term::square, scores);
+      kernels.raise(scores, count, 1, -0.5F);
+      break;
+    case Similarity::dot: sum(Term::product, scores); break;
+    case Similarity::cosine: {
+      sum(Term::product, scores);
+      sum(Term::norm, field_.weights);
+      // A trace that is 0 only where the cue looks is merely unlike it.
+      const bool zero =
+          kernels.divide(scores, field_.weights, strengths, count, true, 1 / cue_length_);
+      if (zero && probe_.unit_weights) return Status::zero_vector;
+      break;
+    }
+    case Similarity::minkowski:
+      if (options.r == 1 || options.r == 2) {
+        sum(options.r == 1 ? Term::absolute : Term::square, scores);
+      } else {
+        sum(Term::power, scores);
+        if (kernels.range(scores, strengths, count).highest > 0x1p100F) return Status::overflow;
+      }
+      kernels.raise(scores, count, options.p / options.r, -1);
+      break;
+    case Similarity::minerva:
+      sum(Term::product, scores);
+      sum(Term::overlap, field_.weights);
+      kernels.divide(scores, field_.weights, strengths, count, false, 1);
+      break;
+    case Similarity::rem: sum(Term::evidence, scores); break;
+  }
+  return Status::ok;
+}
+
+}  // namespace ecphor

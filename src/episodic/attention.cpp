@@ -1,0 +1,145 @@
+// From an image to a trace: which cells are worth keeping.
+#include <algorithm>
+
+#include "ecphor/engine.hpp"
+#include "episodic/choose.hpp"
+#include "episodic/networks.hpp"
+
+namespace ecphor {
+namespace {
+
+/// Whether the strategy looks again after each step.
+constexpr bool looks_again(Attention attention) {
+  return attention == Attention::additive || attention == Attention::surprise;
+}
+
+template <class Visit>
+void each_marked_cell(View<const std::uint8_t, 2> mask, Visit visit) {
+  for (std::size_t y = 0; y < mask.shape()[0]; ++y) {
+    for (std::size_t x = 0; x < mask.shape()[1]; ++x) {
+      if (mask[y][x] != 0) visit(y * mask.shape()[1] + x);
+    }
+  }
+}
+
+}  // namespace
+
+Result<Engine::Episode> Engine::plan(Image image, const MemorizeOptions& options) const {
+  const Shape& shape = model_.shape();
+  const bool masked = options.mask.data() != nullptr;
+  const std::array<std::size_t, 2> grid{shape.grid_height, shape.grid_width};
+  if (image.shape() != shape.image() || (masked && options.mask.shape() != grid)) {
+    return Status::wrong_shape;
+  }
+  std::size_t marked = 0;
+  each_marked_cell(options.mask, [&](std::size_t) { ++marked; });
+
+  std::size_t limit = options.keep.value_or(shape.cells());
+  if (options.bytes) limit = cells_within(shape, *options.bytes, limit);
+  if (!options.keep && !options.bytes && !options.threshold) {
+    limit = masked ? marked : (shape.cells() + 2) / 5;
+  }
+
+  const bool bad_threshold = options.threshold && (!(*options.threshold >= 0) ||
+                                                   options.attention == Attention::selective);
+  if (options.attention > Attention::surprise || options.cells_per_step == 0 || bad_threshold ||
+      options.keep > shape.cells() || limit < marked ||
+      trace_bytes(shape, limit) > options.bytes.value_or(SIZE_MAX)) {
+    return Status::bad_option;
+  }
+  return Episode{options.attention, limit, options.cells_per_step, options.threshold,
+                 Random(options.seed)};
+}
+
+void Engine::start(Image image, const MemorizeOptions& options, const Episode& episode) {
+  const Shape& shape = model_.shape();
+  CpuOperators ops(model_, isa_, Arena(arena_));
+  run_encoder(ops, image, cells_.truth);
+  std::fill_n(cells_.tokens, shape.cells(), static_cast<Token>(shape.codes));
+  ops.judge({model_.prior(), shape.padded_cells()}, {0, shape.cells()});
+
+  Episode& now = episode_.emplace(episode);
+  now.surprise = hidden_surprise();
+  each_marked_cell(options.mask, [&](std::size_t cell) {
+    cells_.tokens[cell] = cells_.truth[cell];
+    ++now.kept;
+  });
+  now.needs_pass =
+      now.attention == Attention::selective || (looks_again(now.attention) && now.kept > 0);
+}
+
+Status Engine::begin(Image image, const MemorizeOptions& options) {
+  const auto episode = plan(image, options);
+  if (episode) start(image, options, *episode);
+  return episode.status();
+}
+
+Result<bool> Engine::attend() {
+  if (!episode_) return Status::out_of_order;
+  Episode& now = *episode_;
+  if (now.kept == now.limit) return true;
+
+  if (now.needs_pass) {
+    CpuOperators ops(model_, isa_, Arena(arena_));
+    const Token* const seen = now.attention == Attention::selective ? cells_.truth : cells_.tokens;
+    run_transformer(ops, seen, [&](CellRange cells, Local<std::int16_t> logits) {
+      ops.judge(logits.from(0), cells);
+    });
+  }
+  now.needs_pass = false;
+  if (now.threshold && hidden_surprise() <= *now.threshold) return true;
+
+  const std::span tokens(cells_.tokens, model_.shape().cells());
+  const auto hidden = static_cast<Token>(model_.shape().codes);
+  const bool by_confidence =
+      now.attention == Attention::selective || now.attention == Attention::additive;
+  const std::int16_t* const ranks = by_confidence ? cells_.confidence : cells_.fit;
+  for (std::size_t step = 0; step < now.cells_per_step && now.kept < now.limit; ++step) {
+    const std::size_t cell =
+        now.attention == Attention::random
+            ? random_hidden(tokens, hidden, tokens.size() - now.kept, now.random)
+            : lowest_hidden(tokens, hidden, [ranks](std::size_t each) { return ranks[each]; });
+    tokens[cell] = cells_.truth[cell];
+    ++now.kept;
+  }
+  now.needs_pass = looks_again(now.attention);
+  return now.kept == now.limit;
+}
+
+Result<Memorized> Engine::pack(std::span<std::byte> trace) const {
+  if (!episode_) return Status::out_of_order;
+  const Shape& shape = model_.shape();
+  // A trace of every cell needs no mask. Where a threshold stopped so near the end that keeping
+  // all is shorter, only that is sure to fit the budget.
+  const bool all = trace_bytes(shape, episode_->kept) > trace_bytes(shape, episode_->limit);
+  const auto bytes = pack_trace(shape, {all ? cells_.truth : cells_.tokens, shape.cells()}, trace);
+  if (!bytes) return bytes.status();
+  return Memorized{*bytes, all ? shape.cells() : episode_->kept, episode_->surprise};
+}
+
+Result<Memorized> Engine::memorize(Image image, std::span<std::byte> trace,
+                                   const MemorizeOptions& options) {
+  auto episode = plan(image, options);
+  if (!episode) return episode.status();
+  const Shape& shape = model_.shape();
+  if (trace.size() < trace_bytes(shape, episode->limit)) return Status::buffer_too_small;
+
+  if (episode->limit == shape.cells() && !episode->threshold) {
+    episode->attention = Attention::glance;  // there is nothing to choose, so no pass is needed
+  }
+  start(image, options, *episode);
+  while (!*attend()) {
+  }
+  return pack(trace);
+}
+
+float Engine::hidden_surprise() const {
+  const Shape& shape = model_.shape();
+  std::int32_t total = 0;
+  for (std::size_t cell = 0; cell < shape.cells(); ++cell) {
+    if (cells_.tokens[cell] == static_cast<Token>(shape.codes)) total += cells_.surprise[cell];
+  }
+  return static_cast<float>(total) * bits_per_logit_unit;
+}
+
+}  // namespace ecphor

@@ -1,0 +1,87 @@
+// From a trace to an image: the transformer fills in what attention left out.
+#include <algorithm>
+
+#include "ecphor/engine.hpp"
+#include "episodic/choose.hpp"
+#include "episodic/networks.hpp"
+#include "kernels/odds.hpp"
+#include "scalar/lanes.hpp"
+
+namespace ecphor {
+namespace {
+
+/// Draws a code by its probability. A cell's logits lie `block_positions` apart.
+Token draw(const std::int16_t* logits, std::size_t codes, std::int32_t largest, Random& random) {
+  const auto odds = [&](std::size_t code) {
+    return static_cast<std::uint32_t>(
+        kernels::odds<kernels::ScalarLanes>(logits[code * block_positions], largest));
+  };
+  std::uint32_t total = 0;
+  for (std::size_t code = 0; code < codes; ++code) total += odds(code);
+  std::size_t code = 0;
+  for (std::uint32_t left = random.below(total); left >= odds(code); ++code) left -= odds(code);
+  return static_cast<Token>(code);
+}
+
+/// Gives every hidden cell a code, an equal share of them in each pass.
+void complete(CpuOperators& ops, const Engine::Cells& cells, std::size_t hidden_cells,
+              const RecallOptions& options) {
+  const Shape& shape = ops.shape();
+  const std::span tokens(cells.tokens, shape.cells());
+  const auto hidden = static_cast<Token>(shape.codes);
+  const bool sampled = options.completion == Completion::sampled;
+  Random random(options.seed);
+
+  std::size_t passes =
+      options.completion == Completion::greedy ? 1 : std::min(options.passes, hidden_cells);
+  for (; passes > 0; --passes) {
+    run_transformer(ops, cells.tokens, [&](CellRange range, Local<std::int16_t> logits) {
+      ops.judge(logits.from(0), range);
+      const std::size_t end = std::min(range.first + range.count, tokens.size());
+      for (std::size_t cell = range.first; sampled && cell < end; ++cell) {
+        if (tokens[cell] != hidden) continue;
+        cells.best[cell] =
+            draw(logits.first + (cell - range.first), shape.codes, cells.confidence[cell], random);
+      }
+    });
+    if (passes == 1) break;
+    for (std::size_t share = hidden_cells / passes; share > 0; --share, --hidden_cells) {
+      const std::size_t cell = sampled ? random_hidden(tokens, hidden, hidden_cells, random)
+                                       : lowest_hidden(tokens, hidden, [&](std::size_t each) {
+                                           return -cells.confidence[each];
+                                         });
+      tokens[cell] = cells.best[cell];
+    }
+  }
+  for (std::size_t cell = 0; cell < tokens.size(); ++cell) {
+    if (tokens[cell] == hidden) tokens[cell] = cells.best[cell];
+  }
+}
+
+}  // namespace
+
+Status Engine::recall(std::span<const std::byte> trace, MutableImage picture,
+                      const RecallOptions& options) {
+  const Shape& shape = model_.shape();
+  if (picture.shape() != shape.image()) return Status::wrong_shape;
+  if (options.completion > Completion::sampled || options.passes == 0) return Status::bad_option;
+  const std::span tokens(cells_.tokens, shape.cells());
+  if (const auto read = unpack_trace(shape, trace, tokens); !read) return read.status();
+  episode_.reset();
+
+  CpuOperators ops(model_, isa_, Arena(arena_));
+  const auto hidden_cells =
+      static_cast<std::size_t>(std::ranges::count(tokens, static_cast<Token>(shape.codes)));
+  if (hidden_cells > 0 && options.completion == Completion::blend) {
+    run_transformer(ops, cells_.tokens, [&](CellRange range, Local<std::int16_t> logits) {
+      ops.judge(logits.from(0), range);
+      ops.blend(logits, range);
+    });
+  } else if (hidden_cells > 0) {
+    complete(ops, cells_, hidden_cells, options);
+  }
+  run_decoder(ops, cells_.tokens, picture);
+  return Status::ok;
+}
+
+}  // namespace ecphor

@@ -1,0 +1,218 @@
+// The VQ-VAE's operators. With every map on the grid of cells, a strided or a transposed
+// convolution is no more than a list of taps for each phase of its output.
+#include <array>
+#include <cstring>
+
+#include "episodic/operators.hpp"
+
+namespace ecphor {
+namespace {
+
+constexpr std::int32_t rectified_zero = -model_format::activation_limit;
+constexpr std::uint32_t each_byte = 0x01010101U;
+constexpr std::uint32_t sign_bits = 0x80808080U;
+
+/// A convolution along one axis. Output phase p reads `taps` inputs from `first + p * step` on,
+/// counted in the input's own resolution from the start of the cell.
+struct Axis {
+  int input_phases;
+  int taps;
+  int first;
+  int step;
+};
+
+struct Stencil {
+  int output_phases;  ///< Each way.
+  Axis down;
+  Axis across;
+};
+
+constexpr Stencil stencil_of(Role role) {
+  const auto square = [](int output_phases, Axis axis) {
+    return Stencil{output_phases, axis, axis};
+  };
+  switch (role) {
+    // A quad of pixels already holds the four taps across.
+    case Role::encoder_fine: return {2, {4, 4, -1, 2}, {2, 1, 0, 1}};
+    case Role::encoder_coarse: return square(1, {2, 4, -1, 0});
+    case Role::encoder_squeeze:
+    case Role::decoder_squeeze:
+    case Role::decoder_coarse: return square(1, {1, 3, -1, 0});
+    case Role::decoder_fine: return square(2, {1, 2, -1, 1});
+    // Each output quad is 2 x 2 pixels, which between them see 3 x 3 inputs.
+    case Role::decoder_pixels: return square(2, {2, 3, -1, 1});
+    default: return square(1, {1, 1, 0, 0});
+  }
+}
+
+struct Taps {
+  std::array<std::int32_t, 16> offsets{};
+  std::size_t count = 0;
+
+  Taps(const Stencil& stencil, int phase, const Canvas& canvas, const Map& input) {
+    struct Place {
+      int cell;
+      int phase;
+    };
+    const auto place = [](const Axis& axis, int output_phase, int tap) {
+      const int from_previous_cell =
+          axis.input_phases + axis.first + output_phase * axis.step + tap;
+      return Place{from_previous_cell / axis.input_phases - 1,
+                   from_previous_cell % axis.input_phases};
+    };
+    const auto phase_stride = static_cast<int>(input.planes_per_phase * canvas.stride);
+    for (int down = 0; down < stencil.down.taps; ++down) {
+      const Place y = place(stencil.down, phase / stencil.output_phases, down);
+      for (int across = 0; across < stencil.across.taps; ++across) {
+        const Place x = place(stencil.across, phase % stencil.output_phases, across);
+        offsets[count++] = (y.phase * stencil.across.input_phases + x.phase) * phase_stride +
+                           y.cell * static_cast<int>(canvas.pitch) + x.cell;
+      }
+    }
+  }
+};
+
+}  // namespace
+
+void CpuOperators::blank_borders(const Map& map, std::int32_t zero) const {
+  const Quad blank =
+      static_cast<Quad>(static_cast<std::uint8_t>(zero) * each_byte) ^ kernels_.activation_flip;
+  const Canvas canvas = canvas_;
+  std::fill_n(map.first - canvas.margin, canvas.margin, blank);
+  for (std::size_t index = 0; index < map.planes_per_phase * map.phases; ++index) {
+    Quad* const plane = map.first + index * canvas.stride;
+    for (std::size_t at = canvas.pitch - 1; at < canvas.positions; at += canvas.pitch) {
+      plane[at] = blank;
+    }
+    std::fill(plane + canvas.positions, plane + canvas.stride, blank);
+  }
+}
+
+void CpuOperators::convolve(Site site, const Map& input, const Map& output) {
+  const Stencil stencil = stencil_of(site.role);
+  for (int phase = 0; phase < stencil.output_phases * stencil.output_phases; ++phase) {
+    if (site.role == Role::decoder_fine) site.index = static_cast<std::uint32_t>(phase);
+    const Taps taps(stencil, phase, canvas_, input);
+    Quad* const first =
+        output.first + static_cast<std::size_t>(phase) * output.planes_per_phase * canvas_.stride;
+    each_range(canvas_.positions, [&](CellRange range) {
+      kernels_.requantize(product(site, input, {taps.offsets.data(), taps.count}, range),
+                          {first + range.first, canvas_.stride}, kernels_.activation_flip);
+    });
+  }
+  if (rectified(site.role)) blank_borders(output, rectified_zero);
+}
+
+void CpuOperators::convolve_onto(Site site, const Map& input, const Map& output) {
+  each_range(canvas_.positions, [&](CellRange range) {
+    kernels_.requantize_onto(product(site, input, {&kernels::single_tap, 1}, range),
+                             {output.first + range.first, canvas_.stride});
+  });
+  blank_borders(output, rectified_zero);
+}
+
+void CpuOperators::nearest_codes(const Map& latents, Token* codes) {
+  std::size_t column = 0;
+  each_range(canvas_.positions, [&](CellRange range) {
+    std::array<Token, block_positions> found{};
+    kernels_.strongest_rows(product({Role::codebook}, latents, {&kernels::single_tap, 1}, range),
+                            found.data());
+    for (std::size_t i = 0; i < range.count && range.first + i < canvas_.positions; ++i) {
+      if (column < shape_.grid_width) *codes++ = found[i];
+      column = column == shape_.grid_width ? 0 : column + 1;
+    }
+  });
+}
+
+void CpuOperators::look_up(const Token* tokens) {
+  const Map& latents = maps().latents;
+  const Linear codebook = model_.linear({Role::codebook});
+  for (std::size_t cell = 0; cell < shape_.cells(); ++cell) {
+    const auto code = static_cast<std::size_t>(tokens[cell]);
+    if (code == shape_.codes) continue;
+    Quad* const latent = latents.first + canvas_.position(cell);
+    for (std::size_t plane = 0; plane < latents.planes_per_phase; ++plane) {
+      Quad quad = 0;
+      std::memcpy(
+          &quad, codebook.weights + model_format::weight_index(code, 4 * plane, codebook.depth), 4);
+      latent[plane * canvas_.stride] = quad ^ kernels_.activation_flip;
+    }
+  }
+  blank_borders(latents, 0);
+}
+
+void CpuOperators::blend(Local<std::int16_t> logits, CellRange cells) {
+  const Map& latents = maps().latents;
+  const Planes<Quad> means = buffers_.block.queries.from(0);
+  kernels_.blend(logits.from(0), buffers_.cells.confidence + cells.first,
+                 model_.linear({Role::codebook}), means, cells.count);
+  for (std::size_t i = 0; i < cells.count && cells.first + i < shape_.cells(); ++i) {
+    Quad* const latent = latents.first + canvas_.position(cells.first + i);
+    for (std::size_t plane = 0; plane < latents.planes_per_phase; ++plane) {
+      latent[plane * canvas_.stride] = means.first[plane * means.stride + i];
+    }
+  }
+}
+
+// The 256 levels of a pixel map onto the 255 of an activation: 127 and 128 share one.
+
+void CpuOperators::load_pixels(Image image) {
+  const Map& pixels = maps().pixels;
+  const std::size_t columns = shape_.grid_width;
+  const std::size_t phase_stride = pixels.planes_per_phase * canvas_.stride;
+  const std::ptrdiff_t step = image.strides()[1];
+  const std::uint32_t flip = sign_bits ^ static_cast<std::uint32_t>(kernels_.activation_flip);
+  const auto activations = [flip](std::uint32_t four) {
+    return static_cast<Quad>((four - ((four >> 7U) & each_byte) + each_byte) ^ flip);
+  };
+
+  for (std::size_t y = 0; y < image.shape()[0]; ++y) {
+    for (std::size_t colour = 0; colour < shape_.colours; ++colour) {
+      const std::uint8_t* const row = &image[y][0][colour];
+      const auto cell = [row, step](std::size_t x) {
+        const std::uint8_t* const at = row + static_cast<std::ptrdiff_t>(4 * x) * step;
+        return std::uint32_t{at[0]} | std::uint32_t{at[step]} << 8U |
+               std::uint32_t{at[2 * step]} << 16U | std::uint32_t{at[3 * step]} << 24U;
+      };
+      Quad* const left =
+          pixels.first + y % 4 * 2 * phase_stride + colour * canvas_.stride + y / 4 * canvas_.pitch;
+      std::uint32_t previous = 0;
+      std::uint32_t current = cell(0);
+      for (std::size_t x = 0; x < columns; ++x) {
+        const std::uint32_t next = x + 1 < columns ? cell(x + 1) : 0;
+        left[x] = activations(previous >> 24U | current << 8U);
+        left[x + phase_stride] = activations(current >> 8U | next << 24U);
+        previous = std::exchange(current, next);
+      }
+    }
+  }
+  blank_borders(pixels, rectified_zero);
+}
+
+void CpuOperators::store_pixels(MutableImage picture) const {
+  const Map& pixels = buffers_.maps.pixels;
+  const std::size_t columns = shape_.grid_width;
+  const std::size_t phase_stride = pixels.planes_per_phase * canvas_.stride;
+  const std::ptrdiff_t row_step = picture.strides()[0];
+  const std::ptrdiff_t step = picture.strides()[1];
+  const std::uint32_t flip = sign_bits ^ static_cast<std::uint32_t>(kernels_.activation_flip);
+
+  for (std::size_t y = 0; y < picture.shape()[0]; y += 2) {
+    for (std::size_t colour = 0; colour < shape_.colours; ++colour) {
+      std::uint8_t* const row = &picture[y][0][colour];
+      const Quad* const left =
+          pixels.first + y % 4 * phase_stride + colour * canvas_.stride + y / 4 * canvas_.pitch;
+      for (std::size_t x = 0; x < 2 * columns; ++x) {
+        const auto offset = static_cast<std::uint32_t>(left[x / 2 + x % 2 * phase_stride]) ^ flip;
+        const std::uint32_t four = offset - each_byte + ((offset >> 7U) & each_byte);
+        std::uint8_t* const at = row + static_cast<std::ptrdiff_t>(2 * x) * step;
+        at[0] = static_cast<std::uint8_t>(four);
+        at[step] = static_cast<std::uint8_t>(four >> 8U);
+        at[row_step] = static_cast<std::uint8_t>(four >> 16U);
+        at[row_step + step] = static_cast<std::uint8_t>(four >> 24U);
+      }
+    }
+  }
+}
+
+}  // namespace ecphor

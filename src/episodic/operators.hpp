@@ -1,0 +1,143 @@
+// The int8 operators for a CPU: what forward.hpp calls, in terms of the kernels.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "ecphor/engine.hpp"
+#include "episodic/activations.hpp"
+#include "kernels/path.hpp"
+
+namespace ecphor {
+
+struct CellRange {
+  std::size_t first;
+  std::size_t count;
+};
+
+class CpuOperators {
+ public:
+  CpuOperators(const Model& model, Isa isa, Arena arena)
+      : model_(model),
+        shape_(model.shape()),
+        kernels_(*isa.path().network),
+        canvas_(shape_),
+        buffers_(arena, shape_) {}
+
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] const Engine::Cells& cells() const { return buffers_.cells; }
+  Activations::Maps& maps() { return buffers_.maps; }
+  Activations::Sequence& sequence() { return buffers_.sequence; }
+
+  template <class Work>
+  void each_block(Work work) {
+    each_range(shape_.cells(), [&](CellRange cells) { work(cells, buffers_.block); });
+  }
+
+  // The VQ-VAE, in convolution.cpp.
+
+  void load_pixels(Image image);
+  void store_pixels(MutableImage picture) const;
+  void convolve(Site site, const Map& input, const Map& output);
+  void convolve_onto(Site site, const Map& input, const Map& output);
+  void nearest_codes(const Map& latents, Token* codes);
+  /// Sets the latent of each cell that is not hidden to its code's, and leaves the others.
+  void look_up(const Token* tokens);
+  /// Sets these cells' latents to the codebook's mean under their logits, which it overwrites.
+  void blend(Local<std::int16_t> logits, CellRange cells);
+
+  // The transformer.
+
+  void embed(const Token* tokens, Whole<std::int16_t> stream) {
+    kernels_.embed(model_, tokens, stream.planes);
+  }
+
+  void normalize(std::uint32_t index, Whole<std::int16_t> stream, Local<Quad> output,
+                 CellRange cells) {
+    const kernels::Norm norm{shape_.width, model_.norm_gains()[index],
+                             static_cast<std::int32_t>(model_.norm_floor())};
+    kernels_.normalize(norm, stream.from(cells.first), output.from(0), cells.count);
+  }
+
+  void project(Site site, Local<Quad> input, Local<Quad> output, CellRange cells) {
+    kernels_.requantize(product(site, input, cells), output.from(0), kernels_.activation_flip);
+  }
+
+  /// Keys and values stand where weights do, so they are signed on every path. They come in
+  /// blocks of four cells.
+  void project(Site site, Local<Quad> input, Whole<Quad> output, CellRange cells) {
+    kernels_.requantize(product(site, input, cells), output.from(cells.first), 0);
+  }
+
+  void project(Site site, Local<Quad> input, Local<std::int16_t> logits, CellRange cells) {
+    kernels_.widen(product(site, input, cells), logits.from(0), false);
+  }
+
+  void project_onto(Site site, Local<Quad> input, Whole<std::int16_t> stream, CellRange cells) {
+    kernels_.widen(product(site, input, cells), stream.from(cells.first), true);
+  }
+
+  void prepare_attention(Whole<Quad> keys, Whole<Quad> values) {
+    kernels_.prepare_attention(context(keys, values));
+  }
+
+  void attend(std::uint32_t layer, Local<Quad> queries, Whole<Quad> keys, Whole<Quad> values,
+              Local<Quad> output, CellRange cells) {
+    kernels_.attend(context(keys, values),
+                    model_.score_scales() + std::size_t{layer} * shape_.heads, queries.from(0),
+                    output.from(0), buffers_.scores, cells.count);
+  }
+
+  /// Fills in these cells' beliefs.
+  void judge(Planes<const std::int16_t> logits, CellRange cells) const {
+    const Engine::Cells& all = buffers_.cells;
+    const std::size_t at = cells.first;
+    kernels_.judge(logits, shape_.codes, all.truth + at,
+                   {all.best + at, all.confidence + at, all.fit + at, all.surprise + at},
+                   cells.count);
+  }
+
+  [[nodiscard]] Quad activation_flip() const { return kernels_.activation_flip; }
+
+ private:
+  /// Ranges are rounded up to four positions, which is what a block of keys holds.
+  template <class Work>
+  static void each_range(std::size_t positions, Work work) {
+    const std::size_t padded = round_up(positions, 4);
+    for (std::size_t first = 0; first < padded; first += block_positions) {
+      work(CellRange{first, std::min(block_positions, padded - first)});
+    }
+  }
+
+  [[nodiscard]] kernels::Product product(Site site, Local<Quad> input, CellRange cells) const {
+    return {model_.linear(site), input.from(0), &kernels::single_tap, 1, cells.count};
+  }
+
+  [[nodiscard]] kernels::Product product(Site site, const Map& input,
+                                         std::span<const std::int32_t> taps,
+                                         CellRange range) const {
+    return {model_.linear(site),
+            {input.first + range.first, canvas_.stride},
+            taps.data(),
+            taps.size(),
+            range.count};
+  }
+
+  [[nodiscard]] kernels::Context context(Whole<Quad> keys, Whole<Quad> values) const {
+    return {keys.planes,    values.planes, buffers_.key_biases, buffers_.value_biases,
+            shape_.cells(), shape_.heads,  shape_.width};
+  }
+
+  /// Sets all that is not a cell to this activation, which stands for 0.
+  void blank_borders(const Map& map, std::int32_t zero) const;
+
+  const Model& model_;
+  const Shape& shape_;
+  const kernels::Network& kernels_;
+  Canvas canvas_;
+  Activations buffers_;
+};
+
+}  // namespace ecphor

@@ -1,0 +1,46 @@
+library = static_library(
+  'ecphor',
+  files(
+    'associative/choice.cpp',
+    'associative/classifier.cpp',
+    'associative/competition.cpp',
+    'associative/encoding.cpp',
+    'associative/hierarchy.cpp',
+    'associative/memory.cpp',
+    'associative/memory_image.cpp',
+    'associative/retrieve.cpp',
+    'associative/search.cpp',
+    'associative/settling.cpp',
+    'associative/similarity.cpp',
+    'associative/stable_points.cpp',
+    'associative/thresholds.cpp',
+    'envelope.cpp',
+    'episodic/attention.cpp',
+    'episodic/completion.cpp',
+    'episodic/convolution.cpp',
+    'episodic/engine.cpp',
+    'episodic/frame.cpp',
+    'episodic/inspect.cpp',
+    'episodic/model.cpp',
+    'episodic/networks.cpp',
+    'episodic/shape.cpp',
+    'episodic/trace.cpp',
+    'isa.cpp',
+    'status.cpp',
+    'store/log.cpp',
+  ),
+  platform_sources,
+  cpp_args: library_args,
+  dependencies: [xtensor, xtl],
+  include_directories: library_includes,
+  link_whole: path_libraries,
+  install: true,
+)
+install_subdir('../include/ecphor', install_dir: get_option('includedir'))
+
+ecphor_dep = declare_dependency(
+  link_with: library,
+  include_directories: public_includes,
+  dependencies: [xtensor, xtl],
+)
+meson.override_dependency('ecphor', ecphor_dep)
