@@ -1,0 +1,9 @@
+# The program looks for these in models/ beside itself, and in the installed data folder.
+foreach file : ['digits.ecm', 'demo-digits.png']
+  configure_file(
+    input: file,
+    output: file,
+    copy: true,
+    install_dir: get_option('datadir') / 'ecphor/models',
+  )
+endforeach

@@ -1,0 +1,93 @@
+// The commands on images and models. episodic_arguments.cpp says what each field means.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ecphor/episodic_options.hpp"
+
+namespace ecphor::tools {
+
+using Path = std::filesystem::path;
+
+inline constexpr const char* default_model = "digits";
+
+struct DemoCommand {
+  Path out = "demo";
+};
+
+struct RememberCommand {
+  Path store;
+  std::vector<Path> images;
+  std::optional<std::string> model;
+  std::optional<std::uint32_t> capacity;
+  MemorizeOptions attention;
+  Path mask;
+};
+
+struct RecallCommand {
+  Path store;
+  std::vector<std::uint32_t> ids;
+  bool all = false;
+  Path out = ".";
+  RecallOptions completion;
+  bool json = false;
+};
+
+struct ListCommand {
+  Path store;
+  bool json = false;
+};
+
+struct RoundtripCommand {
+  std::vector<Path> images;
+  std::string model = default_model;
+  std::vector<std::size_t> keeps;
+  MemorizeOptions attention;
+  RecallOptions completion;
+  Path out;
+};
+
+struct PrepareCommand {
+  std::vector<Path> images;
+  std::vector<std::size_t> size;
+  std::size_t colours = 3;
+  bool recursive = false;
+  Path out;
+};
+
+struct QuantizeCommand {
+  Path checkpoint;
+  std::vector<Path> images;
+  Path out;
+  bool json = false;
+};
+
+struct InfoCommand {
+  std::string model = default_model;
+  bool json = false;
+};
+
+struct BenchCommand {
+  std::string model = "digits";
+  std::vector<std::string> only;
+  std::vector<std::size_t> memory{600, 300};
+  double seconds = 0.3;
+  bool json = false;
+};
+
+void run(const DemoCommand& command);
+void run(const RememberCommand& command);
+void run(const RecallCommand& command);
+void run(const ListCommand& command);
+void run(const RoundtripCommand& command);
+void run(const PrepareCommand& command);
+void run(const QuantizeCommand& command);
+void run(const InfoCommand& command);
+void run(const BenchCommand& command);
+
+}  // namespace ecphor::tools

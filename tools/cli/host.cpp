@@ -1,0 +1,63 @@
+#include "cli/host.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace ecphor::tools {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+Isa chosen_isa() {
+  const char* const name = std::getenv("ECPHOR_ISA");
+  if (name == nullptr || *name == '\0') return {};
+  return check(Isa::named(name), fmt::format("ECPHOR_ISA={}", name));
+}
+
+fs::path shipped_file(const std::string& name) {
+  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& root : {folder, folder / ECPHOR_DATA_FROM_PROGRAM}) {
+    if (fs::is_regular_file(root / "models" / name))
+      return (root / "models" / name).lexically_normal();
+  }
+  return {};
+}
+
+void flush_results() {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw system_error("standard output");
+}
+
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw file_error(folder, "cannot make this folder: {}", error.message());
+}
+
+void refuse_to_overwrite(const fs::path& output, std::span<const fs::path> inputs) {
+  for (const fs::path& input : inputs) {
+    std::error_code absent;
+    if (fs::equivalent(output, input, absent)) {
+      throw file_error(output, "this is an input, and would be overwritten");
+    }
+  }
+}
+
+Progress::Progress(std::string task)
+    : task_(std::move(task)),
+      next_(std::chrono::steady_clock::now() + 500ms),
+      on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+Progress::~Progress() {
+  if (shown_) std::fputs("\r\033[K", stderr);
+}
+
+void Progress::show(double share) {
+  if (!on_terminal_ || std::chrono::steady_clock::now() < next_) return;
+  next_ = std::chrono::steady_clock::now() + 100ms;
+  shown_ = true;
+  fmt::print(stderr, "\r\033[K{}: {:.0f}%", task_, 100 * share);
+}
+
+}  // namespace ecphor::tools

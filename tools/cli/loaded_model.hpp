@@ -1,0 +1,41 @@
+// A model with its own bytes and arena, for programs that have a heap.
+#pragma once
+
+#include <string>
+
+#include "cli/host.hpp"
+#include "ecphor/engine.hpp"
+
+namespace ecphor::tools {
+
+class LoadedModel {
+ public:
+  /// `subject` names the bytes in an error.
+  LoadedModel(Bytes bytes, const std::string& subject)
+      : bytes_(std::move(bytes)),
+        model_(check(Model::open(bytes_), subject)),
+        arena_(Engine::arena_bytes(model_.shape())),
+        engine_(check(Engine::open(model_, arena_, chosen_isa()), subject)) {}
+
+  /// The name of a shipped model, or else a file.
+  static LoadedModel named(const std::string& name) {
+    std::filesystem::path path;
+    if (name.find_first_of("/.") == std::string::npos) path = shipped_file(name + ".ecm");
+    if (path.empty()) path = name;
+    return {read_file(path), path.string() + ": cannot open it as a model"};
+  }
+
+  LoadedModel(LoadedModel&&) = default;  // the vectors' elements stay where they are
+
+  [[nodiscard]] const Model& model() const { return model_; }
+  [[nodiscard]] const Shape& shape() const { return model_.shape(); }
+  Engine& engine() { return engine_; }
+
+ private:
+  Bytes bytes_;
+  Model model_;
+  Bytes arena_;
+  Engine engine_;
+};
+
+}  // namespace ecphor::tools

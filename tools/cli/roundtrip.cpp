@@ -1,0 +1,89 @@
+// roundtrip: many images through the int8 path and back, for a study to judge.
+#include <algorithm>
+
+#include "cli/attention_limits.hpp"
+#include "cli/episodic_commands.hpp"
+#include "cli/loaded_model.hpp"
+#include "cli/output.hpp"
+#include "readers/images.hpp"
+
+namespace ecphor::tools {
+namespace {
+
+using Trace = std::vector<std::byte>;
+
+/// A trace for each set of options. Where they differ only in `keep`, attention to more cells
+/// passes through the traces of fewer, so those cost nothing more.
+std::vector<Trace> memorize_each(Engine& engine, Image image, MemorizeOptions options,
+                                 const std::vector<std::optional<std::size_t>>& keeps) {
+  const Shape& shape = engine.model().shape();
+  std::vector traces(keeps.size(), Trace(max_trace_bytes(shape)));
+  const auto on_the_way = [&](std::optional<std::size_t> keep) {
+    return keep && *keep > 0 && *keep < shape.cells() && *keep % options.cells_per_step == 0 &&
+           !options.bytes && !options.threshold;
+  };
+
+  std::size_t most = 0;
+  for (std::size_t i = 0; i < keeps.size(); ++i) {
+    options.keep = keeps[i];
+    if (on_the_way(keeps[i])) {
+      most = std::max(most, *keeps[i]);
+    } else {
+      traces[i].resize(check(engine.memorize(image, traces[i], options), "roundtrip").bytes);
+    }
+  }
+  options.keep = most;
+  if (most > 0) check(engine.begin(image, options), "roundtrip");
+  for (std::size_t kept = options.cells_per_step; kept <= most; kept += options.cells_per_step) {
+    check(engine.attend(), "roundtrip");
+    for (std::size_t i = 0; i < keeps.size(); ++i) {
+      if (keeps[i] == kept) traces[i].resize(check(engine.pack(traces[i]), "roundtrip").bytes);
+    }
+  }
+  return traces;
+}
+
+}  // namespace
+
+void run(const RoundtripCommand& command) {
+  LoadedModel model = LoadedModel::named(command.model);
+  const Shape& shape = model.shape();
+  std::vector<std::optional<std::size_t>> keeps(command.keeps.begin(), command.keeps.end());
+  if (keeps.empty()) keeps.emplace_back();
+  MemorizeOptions attention = command.attention;
+  RecallOptions completion = command.completion;
+  attention.keep = std::ranges::max(keeps);
+  check_limits(shape, attention);
+  for (const char* const name : {"recalled.npy", "tokens.npy", "bytes.npy"}) {
+    refuse_to_overwrite(command.out / name, command.images);
+  }
+  const ImageStack images = read_images(command.images, shape.image());
+  make_folder(command.out);
+
+  const auto [height, width, colours] = shape.image();
+  const std::size_t count = keeps.size() * images.size();
+  std::vector<std::uint8_t> recalled(count * height * width * colours);
+  std::vector<Token> tokens(count * shape.cells());
+  std::vector<std::int32_t> bytes(count);
+  Progress progress("remembering and recalling");
+  for (std::size_t index = 0; index < images.size(); ++index, ++attention.seed) {
+    completion.seed = attention.seed;
+    const std::vector<Trace> traces =
+        memorize_each(model.engine(), images[index], attention, keeps);
+    for (std::size_t i = 0; i < keeps.size(); ++i) {
+      const std::size_t at = i * images.size() + index;
+      const MutableImage picture(&recalled[at * height * width * colours], shape.image());
+      check(model.engine().recall(traces[i], picture, completion), "roundtrip");
+      const std::span grid = std::span(tokens).subspan(at * shape.cells(), shape.cells());
+      bytes[at] =
+          static_cast<std::int32_t>(check(unpack_trace(shape, traces[i], grid), "roundtrip"));
+    }
+    progress.show(static_cast<double>(index) / static_cast<double>(images.size()));
+  }
+  write_npy(command.out / "recalled.npy", recalled,
+            {keeps.size(), images.size(), height, width, colours});
+  write_npy(command.out / "tokens.npy", tokens, {keeps.size(), images.size(), shape.cells()});
+  write_npy(command.out / "bytes.npy", bytes, {keeps.size(), images.size()});
+}
+
+}  // namespace ecphor::tools

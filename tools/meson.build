@@ -1,0 +1,59 @@
+tool_deps = [ecphor_dep]
+foreach name : ['fmt', 'nlohmann_json', 'CLI11', 'eigen3', 'stb', 'zlib', 'libexif', 'nlopt']
+  tool_deps += dependency(name, include_type: 'system')
+endforeach
+tool_includes = include_directories('.')
+
+# From the installed program to the installed data, so that the tree can be moved.
+to_data = []
+foreach _ : get_option('bindir').split('/')
+  to_data += '..'
+endforeach
+to_data = join_paths(to_data) / get_option('datadir') / 'ecphor'
+
+tool_library = static_library(
+  'ecphor-tools',
+  files(
+    'bench/bench.cpp',
+    'cli/arguments.cpp',
+    'cli/demo.cpp',
+    'cli/episodes.cpp',
+    'cli/episodic_arguments.cpp',
+    'cli/host.cpp',
+    'cli/model_commands.cpp',
+    'cli/roundtrip.cpp',
+    'cli/store_file.cpp',
+    'quantizer/calibration.cpp',
+    'quantizer/checkpoint.cpp',
+    'quantizer/float_model.cpp',
+    'quantizer/model_writer.cpp',
+    'quantizer/quantize.cpp',
+    'quantizer/report.cpp',
+    'quantizer/safetensors.cpp',
+    'readers/cell.cpp',
+    'readers/columns.cpp',
+    'readers/delimited.cpp',
+    'readers/files.cpp',
+    'readers/images.cpp',
+    'readers/input.cpp',
+    'readers/layout.cpp',
+    'readers/npy.cpp',
+    'readers/records.cpp',
+    'readers/sample.cpp',
+    'readers/table.cpp',
+    'readers/text.cpp',
+    'readers/word_filter.cpp',
+    'readers/word_vectors.cpp',
+  ),
+  cpp_args: [
+    '-DECPHOR_VERSION="@0@"'.format(meson.project_version()),
+    '-DECPHOR_DATA_FROM_PROGRAM="@0@"'.format(to_data),
+  ],
+  dependencies: tool_deps,
+  include_directories: tool_includes,
+)
+cli_dep = declare_dependency(
+  link_with: tool_library,
+  dependencies: tool_deps,
+  include_directories: tool_includes,
+)
