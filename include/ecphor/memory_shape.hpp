@@ -84,7 +84,7 @@ struct Workspace {
   float* cue = nullptr;
   float* feature_weights = nullptr;
   float* sums = nullptr;
-  float* errors = nullptr;
+  double* totals = nullptr;
 
   static constexpr Workspace carve(Arena& arena, const MemoryShape& shape) {
     const std::size_t rows = shape.capacity < chunk ? shape.capacity : chunk;
@@ -93,7 +93,7 @@ struct Workspace {
             arena.take<std::uint8_t>(rows),    arena.take<float>(shape.width),
             arena.take<float>(shape.width),    arena.take<float>(shape.width),
             arena.take<float>(shape.width),    arena.take<float>(widest),
-            arena.take<float>(widest)};
+            arena.take<double>(widest)};
   }
 };
 

@@ -76,6 +76,7 @@ struct HighwayLanes {
   static Float fold(Float low, Float high) {
     return hn::ConcatEven(floats, high, low) + hn::ConcatOdd(floats, high, low);
   }
+  static bool any(hn::Mask<Tag<float>> condition) { return !hn::AllFalse(floats, condition); }
   static float highest(Float value) { return hn::GetLane(hn::MaxOfLanes(floats, value)); }
 };
 

@@ -68,6 +68,7 @@ struct ScalarLanes {
 
   /// The sums of neighbouring lanes: those of `low`, then those of `high`.
   static Float fold(Float low, Float high) { return low + high; }
+  static bool any(bool condition) { return condition; }
   static float highest(Float value) { return value; }
 };
 

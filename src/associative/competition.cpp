@@ -11,7 +11,6 @@ namespace {
 using kernels::Range;
 using kernels::Rule;
 
-constexpr Range no_scores{numbers::infinity, -numbers::infinity};
 constexpr float largest_score = 0x1p124F;
 constexpr float least_weight = 0x1p-120F;
 
@@ -25,8 +24,7 @@ Status take_in(const Field& field, Scorer scorer, std::size_t first, std::size_t
   if (scorer) {
     if (const Status status = scorer(first, count); status != Status::ok) return status;
   }
-  const Range here = field.kernels->range(field.scores + first, field.strengths + first, count);
-  range = {std::min(range.lowest, here.lowest), std::max(range.highest, here.highest)};
+  field.kernels->widen(range, field.scores + first, field.strengths + first, count);
   return range.lowest < -largest_score || range.highest > largest_score ? Status::overflow
                                                                         : Status::ok;
 }
@@ -81,13 +79,6 @@ Result<Outcome> prepare(const Field& field, const Contest& contest, Scorer& scor
 
 }  // namespace
 
-void Totals::add(const kernels::Mass& mass) {
-  sum += mass.sum;
-  magnitudes += mass.magnitudes;
-  squares += mass.squares;
-  active += mass.active;
-}
-
 void Totals::rescale(double factor) {
   sum *= factor;
   magnitudes *= factor;
@@ -99,7 +90,7 @@ float Totals::support() const {
 }
 
 Result<Range> score_all(const Field& field, Scorer scorer) {
-  Range range = no_scores;
+  Range range;
   Status status = Status::ok;
   field.each_chunk([&](std::size_t first, std::size_t count) {
     if (status == Status::ok) status = take_in(field, scorer, first, count, range);
@@ -120,20 +111,18 @@ Result<Outcome> compete(const Field& field, const Contest& contest, Scorer score
   auto prepared = prepare(field, contest, scorer);
   if (!prepared) return prepared;
   Outcome& outcome = *prepared;
-  outcome.range = no_scores;
 
   const double skippable = read_out.may_skip ? 0x1p-26 / static_cast<double>(field.slots) : 0;
   Status status = Status::ok;
   field.each_chunk([&](std::size_t first, std::size_t count) {
-    const float best = outcome.range.highest;
+    const auto [lowest, highest] = outcome.range;
     if (status == Status::ok) status = take_in(field, scorer, first, count, outcome.range);
     if (status != Status::ok) return;
-    if (outcome.range.highest > best) outcome.nearest = static_cast<Id>(first);
-
-    const float shrink = follow(outcome.rule, contest, outcome.range);
-    if (shrink != 1 && outcome.totals.active > 0) {
+    if (outcome.range.highest > highest) outcome.nearest = static_cast<Id>(first);
+    if (outcome.range.highest > highest || outcome.range.lowest < lowest) {
+      const float shrink = follow(outcome.rule, contest, outcome.range);
       outcome.totals.rescale(shrink);
-      if (read_out.rescale) read_out.rescale(shrink);
+      if (read_out.rescale && shrink != 1 && outcome.totals.active > 0) read_out.rescale(shrink);
     }
     outcome.rule.negligible =
         std::max(static_cast<float>(outcome.totals.magnitudes * skippable), least_weight);
@@ -178,18 +167,24 @@ float familiarity(const Field& field, const Contest& contest, const Outcome& out
 void find_strongest(const Field& field, const Outcome& outcome, std::span<Match> strongest) {
   Rule rule = outcome.rule;
   std::ranges::fill(strongest, Match{});
-  field.each_widest_chunk([&](std::size_t first, std::size_t count) {
-    std::size_t left = weigh(field, rule, first, count).active;
-    for (std::size_t i = 0; left > 0; ++i) {
-      const float weight = field.weights[i];
-      left -= static_cast<std::size_t>(weight != 0);
-      std::size_t place = strongest.size();
-      for (; place > 0 && std::abs(weight) > std::abs(strongest[place - 1].weight); --place) {
-        if (place < strongest.size()) strongest[place] = strongest[place - 1];
-      }
-      if (place < strongest.size()) strongest[place] = {static_cast<Id>(first + i), weight};
+  const auto consider = [strongest](Match match) {
+    std::size_t place = strongest.size();
+    for (; place > 0 && std::abs(match.weight) > std::abs(strongest[place - 1].weight); --place) {
+      if (place < strongest.size()) strongest[place] = strongest[place - 1];
     }
-    rule.negligible = std::max(rule.negligible, std::abs(strongest.back().weight));
+    if (place < strongest.size()) strongest[place] = match;
+  };
+  field.each_widest_chunk([&](std::size_t first, std::size_t count) {
+    if (weigh(field, rule, first, count).active == 0) return;
+    // Few weights make the list, so four are dismissed at a time.
+    for (std::size_t i = 0; i < count; i += 4) {
+      const float* const four = field.weights + i;
+      const float most = std::max(std::max(std::abs(four[0]), std::abs(four[1])),
+                                  std::max(std::abs(four[2]), std::abs(four[3])));
+      if (most <= rule.negligible) continue;
+      for (std::size_t j = 0; j < 4; ++j) consider({static_cast<Id>(first + i + j), four[j]});
+      rule.negligible = std::max(rule.negligible, std::abs(strongest.back().weight));
+    }
   });
   for (Match& match : strongest) {
     if (match.weight != 0)

@@ -69,7 +69,12 @@ struct Totals {
   double squares = 0;
   std::size_t active = 0;
 
-  void add(const kernels::Mass& mass);
+  void add(const kernels::Mass& mass) {
+    sum += mass.sum;
+    magnitudes += mass.magnitudes;
+    squares += mass.squares;
+    active += mass.active;
+  }
   void rescale(double factor);
   [[nodiscard]] float support() const;
 };

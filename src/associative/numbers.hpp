@@ -42,11 +42,12 @@ constexpr bool within(float value, float lowest, float highest) {
 }
 
 inline bool all_within(Vector vector, float lowest, float highest) {
-  std::size_t outside = 0;
+  unsigned inside = 1;  // with no branch, the loop is vectorised
   for (std::size_t i = 0; i < vector.size(); ++i) {
-    outside += static_cast<std::size_t>(!(vector[i] >= lowest) | !(vector[i] <= highest));
+    inside &=
+        static_cast<unsigned>(vector[i] >= lowest) & static_cast<unsigned>(vector[i] <= highest);
   }
-  return outside == 0;
+  return inside != 0;
 }
 
 /// Whether `vector` is `width` numbers that a memory can hold.

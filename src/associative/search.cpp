@@ -1,7 +1,6 @@
 #include "associative/search.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "associative/numbers.hpp"
 #include "kernels/path.hpp"
@@ -15,12 +14,6 @@ using memory_layout::Workspace;
 using numbers::within;
 
 constexpr std::size_t cached_bytes = std::size_t{20} * 1024;
-
-constexpr auto every_row = [] {
-  std::array<std::uint8_t, Workspace::chunk> rows{};
-  std::iota(rows.begin(), rows.end(), std::uint8_t{0});
-  return rows;
-}();
 
 bool is_logarithm(Similarity similarity) {
   return similarity == Similarity::euclidean || similarity == Similarity::minkowski ||
@@ -46,16 +39,8 @@ Contest contest_of(const RetrieveOptions& options) {
   return contest;
 }
 
-kernels::Rows float_rows(const float* first, std::size_t width, std::size_t count) {
-  return {reinterpret_cast<const std::byte*>(first), nullptr, memory_layout::stride(width), width,
-          count};
-}
-
-kernels::Rows slice(kernels::Rows rows, Storage storage, std::size_t first, std::size_t count) {
-  rows.first += first * rows.stride * element_bytes(storage);
-  if (storage != Storage::f32) rows.scales += first;
-  rows.count = count;
-  return rows;
+kernels::Rows float_rows(const float* first, std::size_t width) {
+  return {reinterpret_cast<const std::byte*>(first), nullptr, memory_layout::stride(width), width};
 }
 
 }  // namespace
@@ -84,6 +69,8 @@ Search::Search(MemoryRef& memory, const RetrieveOptions& options)
     : memory_(&memory),
       options_(&options),
       work_(memory.workspace_),
+      keys_{memory.contents_.keys, memory.contents_.scales, memory_layout::stride(width()),
+            width()},
       contest_(contest_of(options)) {
   const kernels::Path& path = memory.isa_.path();
   const std::size_t fit = cached_bytes / (width() * element_bytes(shape().storage));
@@ -115,28 +102,24 @@ Result<Search> Search::start(MemoryRef& memory, Vector cue, const RetrieveOption
   return search;
 }
 
-kernels::Rows Search::keys(std::size_t first, std::size_t count) const {
-  const memory_layout::Contents& contents = memory_->contents_;
-  return slice({contents.keys, contents.scales, memory_layout::stride(width()), width(), 0},
-               shape().storage, first, count);
-}
-
-Result<Outcome> Search::weigh() {
-  if (const Status status = prepare_probe(); status != Status::ok) return status;
-  return compete(field_, contest_,
-                 [this](std::size_t first, std::size_t count) { return score(first, count); });
-}
-
-Result<Outcome> Search::read_out(Storage storage, const kernels::Rows& rows) {
-  if (const Status status = prepare_probe(); status != Status::ok) return status;
+Result<Outcome> Search::read_rows(Storage storage, const kernels::Rows& rows) {
+  // Floats sum a thousand traces at a time and doubles sum those, so a million lose nothing.
   const std::span sums(work_.sums, round_up(rows.width, logical_lanes));
-  const std::span errors(work_.errors, sums.size());
+  const std::span totals(work_.totals, rows.width);
   std::ranges::fill(sums, 0.0F);
-  std::ranges::fill(errors, 0.0F);
+  std::ranges::fill(totals, 0.0);
+  std::size_t summed = 0;
+  double pending_scale = 1;  // of the totals
+  const auto carry = [&] {
+    for (std::size_t i = 0; i < totals.size(); ++i) totals[i] = totals[i] * pending_scale + sums[i];
+    std::ranges::fill(sums, 0.0F);
+    summed = 0;
+    pending_scale = 1;
+  };
 
   const auto gather = field_.kernels->gather[static_cast<std::size_t>(storage)];
   const auto add = [&](std::size_t first, std::size_t count, std::size_t active) {
-    const std::uint8_t* picks = every_row.data();
+    const std::uint8_t* picks = nullptr;
     if (2 * active < count) {
       picks = work_.picks;
       for (std::size_t row = 0, kept = 0; kept < active; ++row) {
@@ -144,45 +127,47 @@ Result<Outcome> Search::read_out(Storage storage, const kernels::Rows& rows) {
         work_.weights[kept] = work_.weights[row];
         kept += static_cast<std::size_t>(work_.weights[row] != 0);
       }
-      count = active;
+      std::fill(work_.weights + active, work_.weights + round_up(active, 8), 0.0F);
     }
-    gather(slice(rows, storage, first, count), picks, work_.weights, count,
-           {sums.data(), errors.data()});
+    gather(rows, {first, picks == nullptr ? count : active}, picks, work_.weights, sums.data());
+    summed += active;
+    if (summed >= 1024) carry();
   };
   const auto rescale = [&](float factor) {
     for (float& sum : sums) sum *= factor;
-    for (float& error : errors) error *= factor;
+    pending_scale *= factor;
   };
-  const auto scorer = [this](std::size_t first, std::size_t count) { return score(first, count); };
-  auto outcome = compete(field_, contest_, scorer, {add, rescale});
+  auto outcome = weigh({add, rescale});
   if (!outcome) return outcome;
 
+  carry();
+
   // g. Only the identity needs the scale, which a high power can take past any float.
-  std::ranges::fill(sums.subspan(rows.width), 0.0F);
   const std::span result = sums.first(rows.width);
   double scale = outcome->scale;
   if (options_->output == OutputMap::sign) {
-    for (float& value : result) value = value < 0 ? -1 : 1;
+    std::ranges::transform(totals, result.begin(),
+                           [](double total) { return total < 0 ? -1.0F : 1.0F; });
     return outcome;
   }
   if (options_->output == OutputMap::unit_length) {
     double squares = 0;
-    for (const float value : result) squares += double{value} * value;
+    for (const double total : totals) squares += total * total;
     if (squares == 0) return Status::zero_vector;
     scale = 1 / std::sqrt(squares);
   }
-  for (float& value : result) value = static_cast<float>(value * scale);
+  std::ranges::transform(totals, result.begin(),
+                         [scale](double total) { return static_cast<float>(total * scale); });
   if (!numbers::all_within(result, -2 * largest_feature, 2 * largest_feature)) {
     return Status::overflow;
   }
   return outcome;
 }
 
-Result<Outcome> Search::read_keys() { return read_out(shape().storage, keys(0, field_.slots)); }
+Result<Outcome> Search::read_keys() { return read_rows(shape().storage, keys_); }
 
 Result<Outcome> Search::read_values() {
-  return read_out(Storage::f32,
-                  float_rows(memory_->contents_.values, shape().value_width, field_.slots));
+  return read_rows(Storage::f32, float_rows(memory_->contents_.values, shape().value_width));
 }
 
 Retrieval Search::describe(const Outcome& outcome) const {
@@ -228,26 +213,26 @@ std::optional<float> Search::energy(const Outcome& outcome, float familiarity,
 float Search::dot(std::span<const float> a, std::span<const float> b) const {
   std::array<float, logical_lanes> sums;
   field_.kernels->compare[0][static_cast<std::size_t>(Term::product)](
-      float_rows(a.data(), width(), 1), {b.data(), b.data(), false, 0}, sums.data());
+      float_rows(a.data(), width()), {0, 1}, {b.data(), b.data(), false, 0}, sums.data());
   return sums[0];
 }
 
-void Search::plain_squares(Storage storage, const kernels::Rows& rows, const float* point,
-                           float* results) const {
+void Search::plain_squares(Storage storage, const kernels::Rows& rows, kernels::Run run,
+                           const float* point, float* results) const {
   std::fill_n(work_.feature_weights, width(), 1.0F);
   field_.kernels
       ->compare[static_cast<std::size_t>(storage)][static_cast<std::size_t>(Term::square)](
-          rows, {point, work_.feature_weights, true, 0}, results);
+          rows, run, {point, work_.feature_weights, true, 0}, results);
 }
 
 float Search::distance_to(Id id, std::span<const float> point) const {
   std::array<float, logical_lanes> sums;
-  plain_squares(shape().storage, keys(id, 1), point.data(), sums.data());
+  plain_squares(shape().storage, keys_, {id, 1}, point.data(), sums.data());
   return std::sqrt(sums[0]);
 }
 
 void Search::squared_distances(const float* points, std::size_t count, float* results) const {
-  plain_squares(Storage::f32, float_rows(points, width(), count), work_.state, results);
+  plain_squares(Storage::f32, float_rows(points, width()), {0, count}, work_.state, results);
 }
 
 }  // namespace ecphor

@@ -19,8 +19,8 @@ class Search {
   Result<Outcome> read_keys();
   /// Equation 1, likewise.
   Result<Outcome> read_values();
-  /// Scores and weighs the traces, and reads nothing out.
-  Result<Outcome> weigh();
+  /// Scores and weighs the traces.
+  Result<Outcome> weigh(const ReadOut& read_out = {});
 
   /// All of a Retrieval that follows from one step, but for familiarity and energy.
   [[nodiscard]] Retrieval describe(const Outcome& outcome) const;
@@ -56,21 +56,21 @@ class Search {
 
   [[nodiscard]] const MemoryShape& shape() const { return memory_->shape_; }
   [[nodiscard]] std::size_t width() const { return shape().width; }
-  [[nodiscard]] kernels::Rows keys(std::size_t first, std::size_t count) const;
-  void plain_squares(Storage storage, const kernels::Rows& rows, const float* point,
-                     float* results) const;
+  void plain_squares(Storage storage, const kernels::Rows& rows, kernels::Run run,
+                     const float* point, float* results) const;
 
   // k, in similarity.cpp.
   Status prepare_probe();
   Status prepare_rem_probe();
   Status score(std::size_t first, std::size_t count) const;
 
-  Result<Outcome> read_out(Storage storage, const kernels::Rows& rows);
+  Result<Outcome> read_rows(Storage storage, const kernels::Rows& rows);
 
   MemoryRef* memory_;
   const RetrieveOptions* options_;
   memory_layout::Workspace work_;
-  Field field_;
+  kernels::Rows keys_;
+  Field field_{};
   Contest contest_;
   kernels::Probe probe_{};
   float cue_length_ = 0;

@@ -8,10 +8,17 @@ namespace ecphor {
 
 using kernels::Term;
 
+Result<Outcome> Search::weigh(const ReadOut& read_out) {
+  if (const Status status = prepare_probe(); status != Status::ok) return status;
+  const auto scorer = [this](std::size_t first, std::size_t count) { return score(first, count); };
+  return compete(field_, contest_, scorer, read_out);
+}
+
 Status Search::prepare_probe() {
   const RetrieveOptions& options = *options_;
   const bool weighted = !options.weights.empty();
   probe_ = {work_.state, work_.feature_weights, !weighted && !incomplete_, options.r};
+  if (options.similarity == Similarity::euclidean) probe_.factor = -0.5F;
   if (options.similarity == Similarity::rem) return prepare_rem_probe();
 
   // The plain case needs no copy: the kernels read the state itself.
@@ -77,14 +84,11 @@ Status Search::score(std::size_t first, std::size_t count) const {
   const float* const strengths = field_.strengths + first;
   const auto sum = [&](Term term, float* sums) {
     kernels.compare[static_cast<std::size_t>(shape().storage)][static_cast<std::size_t>(term)](
-        keys(first, count), probe_, sums);
+        keys_, {first, count}, probe_, sums);
   };
 
   switch (options.similarity) {
-    case Similarity::euclidean:
-      sum(Term::square, scores);
-      kernels.raise(scores, count, 1, -0.5F);
-      break;
+    case Similarity::euclidean: sum(Term::square, scores); break;
     case Similarity::dot: sum(Term::product, scores); break;
     case Similarity::cosine: {
       sum(Term::product, scores);
@@ -100,7 +104,9 @@ Status Search::score(std::size_t first, std::size_t count) const {
         sum(options.r == 1 ? Term::absolute : Term::square, scores);
       } else {
         sum(Term::power, scores);
-        if (kernels.range(scores, strengths, count).highest > 0x1p100F) return Status::overflow;
+        kernels::Range sums;
+        kernels.widen(sums, scores, strengths, count);
+        if (sums.highest > 0x1p100F) return Status::overflow;
       }
       kernels.raise(scores, count, options.p / options.r, -1);
       break;

@@ -51,7 +51,7 @@ inline constexpr Retrieval retrieval_for{
                RowKernels<L, std::int8_t, Fused>::gather},
     .raise = ScoreKernels<L>::raise,
     .divide = ScoreKernels<L>::divide,
-    .range = ScoreKernels<L>::range,
+    .widen = ScoreKernels<L>::widen,
     .weigh = ScoreKernels<L>::weigh,
 };
 

@@ -46,7 +46,8 @@ struct Math {
     const Float shifted = x + L::splat(rounder);
     const Float fraction = x - (shifted - L::splat(rounder));
     Float power = L::splat(series[Terms - 1]);
-    for (std::size_t n = Terms - 1; n-- > 0;) power = power * fraction + L::splat(series[n]);
+#pragma GCC unroll 8
+    for (std::size_t n = 2; n <= Terms; ++n) power = power * fraction + L::splat(series[Terms - n]);
     return L::from_bits(L::bits(power) + L::template shift_left<23>(L::bits(shifted)));
   }
 
@@ -63,6 +64,7 @@ struct Math {
     const Float z = (mantissa - L::splat(1.0F)) * reciprocal(mantissa + L::splat(1.0F));
     const Float square = z * z;
     Float series = L::splat(1.0F / 9);
+#pragma GCC unroll 4
     for (int odd = 7; odd > 0; odd -= 2) {
       series = series * square + L::splat(1.0F / static_cast<float>(odd));
     }
@@ -72,6 +74,7 @@ struct Math {
   /// Newton's iteration from a guess made on the bits. 2^-120 < x < 2^120.
   static Float reciprocal(Float x) {
     Float y = L::from_bits(L::splat(0x7ef311c7) - L::bits(x));
+#pragma GCC unroll 3
     for (int step = 0; step < 3; ++step) y = y * (L::splat(2.0F) - x * y);
     return y;
   }
@@ -79,6 +82,7 @@ struct Math {
   /// Likewise. x is positive and normal.
   static Float reciprocal_root(Float x) {
     Float y = L::from_bits(L::splat(0x5f375a86) - L::template shift_right<1>(L::bits(x)));
+#pragma GCC unroll 3
     for (int step = 0; step < 3; ++step) y = y * (L::splat(1.5F) - x * y * y * L::splat(0.5F));
     return y;
   }

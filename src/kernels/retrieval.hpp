@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "ecphor/memory_shape.hpp"
 
@@ -15,12 +16,16 @@ namespace ecphor::kernels {
 /// Cues, sums, scores and strengths are padded with zeros to a multiple of this.
 inline constexpr std::size_t logical_lanes = 16;
 
-/// A run of stored rows. Kernels read up to 15 elements past a row, which must be finite.
+/// Stored rows. Kernels read up to 15 elements past a row, which must be finite.
 struct Rows {
   const std::byte* first;
   const float* scales;  ///< One for each row, unless they are floats.
   std::size_t stride;   ///< In elements.
   std::size_t width;
+};
+
+struct Run {
+  std::size_t first;
   std::size_t count;
 };
 
@@ -40,7 +45,8 @@ struct Probe {
   const float* cue;
   const float* weights;
   bool unit_weights;  ///< Lets Term::square pass over them.
-  float parameter;
+  float parameter = 0;
+  float factor = 1;  ///< Multiplies each sum.
 };
 
 /// How a score s becomes a weight. With d = (s - reference) * gain:
@@ -67,22 +73,17 @@ struct Mass {
 };
 
 struct Range {
-  float lowest;
-  float highest;
-};
-
-/// A running sum with Kahan's compensation, which a million traces need.
-struct Total {
-  float* sums;
-  float* errors;
+  float lowest = std::numeric_limits<float>::infinity();
+  float highest = -std::numeric_limits<float>::infinity();
 };
 
 struct Retrieval {
-  /// Writes a sum of terms for each row, and repeats the last to fill 16.
-  using Compare = void (*)(const Rows&, const Probe&, float* sums);
-  /// Adds weights[i] * row[picks[i]] to the total, for i below `count`.
-  using Gather = void (*)(const Rows&, const std::uint8_t* picks, const float* weights,
-                          std::size_t count, Total total);
+  /// Writes a sum of terms for each row of the run, and may write filler up to a multiple of 16.
+  using Compare = void (*)(const Rows&, Run, const Probe&, float* sums);
+  /// Adds weights[i] * row[run.first + i] to the sums, or row[run.first + picks[i]] if there are
+  /// picks, for i below run.count. Further weights must be 0, up to a multiple of 8.
+  using Gather = void (*)(const Rows&, Run, const std::uint8_t* picks, const float* weights,
+                          float* sums);
 
   std::array<std::array<Compare, term_count>, storage_count> compare;
   std::array<Gather, storage_count> gather;
@@ -93,8 +94,8 @@ struct Retrieval {
   /// whether that befell any trace that has a strength.
   bool (*divide)(float* scores, const float* divisors, const float* strengths, std::size_t count,
                  bool root, float factor);
-  /// Over the traces that have a strength; inverted if there are none.
-  Range (*range)(const float* scores, const float* strengths, std::size_t count);
+  /// Widens a range by the scores of the traces that have a strength.
+  void (*widen)(Range&, const float* scores, const float* strengths, std::size_t count);
   Mass (*weigh)(const Rule&, const float* scores, const float* strengths, std::size_t count,
                 float* weights);
 };

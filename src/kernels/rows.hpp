@@ -26,23 +26,50 @@ struct RowKernels {
   using Float = typename L::Float;
 
   template <Term Kind>
-  [[gnu::flatten]] static void compare(const Rows& rows, const Probe& probe, float* sums) {
+  [[gnu::flatten]] static void compare(const Rows& rows, Run run, const Probe& probe, float* sums) {
     // 16 vectors of partial sums fold into one vector of rows. Eight at a time fit in registers.
-    const std::size_t padded = (rows.count + logical_lanes - 1) / logical_lanes * logical_lanes;
-    for (std::size_t row = 0; row < padded; row += L::count) {
-      const Float low = compare_eight<Kind>(rows, probe, row, 0);
-      L::store(L::fold(low, compare_eight<Kind>(rows, probe, row, 8)), sums + row);
+    const Float factor = L::splat(probe.factor);
+    for (std::size_t done = 0; done < run.count; done += L::count) {
+      const Run rest{run.first + done, run.count - done};
+      const Float low = compare_eight<Kind>(rows, rest, probe, 0);
+      const Float high =
+          8 / vectors_per_row < rest.count ? compare_eight<Kind>(rows, rest, probe, 8) : low;
+      L::store(L::fold(low, high) * factor, sums + done);
     }
   }
 
-  [[gnu::flatten]] static void gather(const Rows& rows, const std::uint8_t* picks,
-                                      const float* weights, std::size_t count, Total total) {
-    for (std::size_t feature = 0; feature < rows.width; feature += 4 * L::count) {
-      switch ((rows.width - feature + L::count - 1) / L::count) {
-        case 1: gather_strip<1>(rows, picks, weights, count, total, feature); break;
-        case 2: gather_strip<2>(rows, picks, weights, count, total, feature); break;
-        case 3: gather_strip<3>(rows, picks, weights, count, total, feature); break;
-        default: gather_strip<4>(rows, picks, weights, count, total, feature);
+  [[gnu::flatten]] static void gather(const Rows& rows, Run run, const std::uint8_t* picks,
+                                      const float* weights, float* sums) {
+    // These rows have just been compared and are in the cache, so the bus is free for the next.
+    const Element* ahead = row_at(rows, run.first + run.count);
+    const std::size_t width = rows.width;
+    for (std::size_t done = 0; done < run.count; done += 8) {
+      const Eight eight = picks == nullptr && done + 8 <= run.count
+                              ? Eight(rows, [&](std::size_t i) { return run.first + done + i; })
+                              : Eight(rows, [&](std::size_t i) {
+                                  const std::size_t pick = done + i < run.count ? done + i : done;
+                                  return run.first + (picks == nullptr ? pick : picks[pick]);
+                                });
+      const auto& traces = eight.traces;
+      std::array<Float, 8> shares;
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 8; ++i)
+        shares[i] = L::splat(scaled ? weights[done + i] * eight.scales[i] : weights[done + i]);
+
+      for (std::size_t at = 0; at < width; at += L::count) {
+#pragma GCC unroll 8
+        for (std::size_t i = 0; L::count > 1 && i < 8 * L::count; i += 64 / sizeof(Element)) {
+          __builtin_prefetch(ahead + i);
+        }
+        ahead += 8 * L::count;
+        Float even = shares[0] * L::load(traces[0] + at);
+        Float odd = shares[1] * L::load(traces[1] + at);
+#pragma GCC unroll 3
+        for (std::size_t i = 2; i < 8; i += 2) {
+          even = multiply_add(shares[i], L::load(traces[i] + at), even);
+          odd = multiply_add(shares[i + 1], L::load(traces[i + 1] + at), odd);
+        }
+        L::store(L::load(sums + at) + (even + odd), sums + at);
       }
     }
   }
@@ -55,6 +82,21 @@ struct RowKernels {
     return reinterpret_cast<const Element*>(rows.first) + row * rows.stride;
   }
 
+  /// Eight rows, or parts of rows, that are read side by side.
+  struct Eight {
+    template <class RowOf>
+    Eight(const Rows& rows, RowOf row_of) {
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 8; ++i) {
+        traces[i] = row_at(rows, row_of(i));
+        if constexpr (scaled) scales[i] = rows.scales[row_of(i)];
+      }
+    }
+
+    std::array<const Element*, 8> traces{};
+    std::array<float, 8> scales{};
+  };
+
   static Float multiply_add(Float a, Float b, Float c) {
     if constexpr (Fused) {
       return L::fused(a, b, c);
@@ -64,9 +106,10 @@ struct RowKernels {
   }
 
   template <Term Kind, bool Weighted>
-  static Float add_term(Float sum, Float x, Float m, Float w, Float parameter) {
+  static Float add_term(Float sum, Float x, Float held, float scale, Float w, Float parameter) {
     const Float zero = L::splat(0.0F);
-    const Float gap = x - m;
+    const Float m = scaled ? held * L::splat(scale) : held;
+    const Float gap = scaled ? multiply_add(held, L::splat(-scale), x) : x - m;
     if constexpr (Kind == Term::square) {
       return multiply_add(Weighted ? gap * w : gap, gap, sum);
     } else if constexpr (Kind == Term::product) {
@@ -87,29 +130,24 @@ struct RowKernels {
 
   /// Partial sums `from` to `from + 7` of the 16 that cover L::count rows, folded.
   template <Term Kind>
-  static Float compare_eight(const Rows& rows, const Probe& probe, std::size_t first_row,
-                             std::size_t from) {
+  static Float compare_eight(const Rows& rows, Run run, const Probe& probe, std::size_t from) {
+    const auto row = [from](std::size_t i) { return (from + i) / vectors_per_row; };
+    const Eight eight = row(7) < run.count
+                            ? Eight(rows, [&](std::size_t i) { return run.first + row(i); })
+                            : Eight(rows, [&](std::size_t i) {
+                                return run.first + (row(i) < run.count ? row(i) : 0);
+                              });
     std::array<Float, 8> partial;
-    std::array<const Element*, 8> traces;
-    std::array<float, 8> scales{};
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < 8; ++i) {
-      const std::size_t wanted = first_row + (from + i) / vectors_per_row;
-      const std::size_t row = wanted < rows.count ? wanted : rows.count - 1;
-      partial[i] = L::splat(0.0F);
-      traces[i] = row_at(rows, row);
-      if constexpr (scaled) scales[i] = rows.scales[row];
-    }
+    for (std::size_t i = 0; i < 8; ++i) partial[i] = L::splat(0.0F);
 
     const auto step = [&]<bool Weighted>(std::size_t feature, std::bool_constant<Weighted>) {
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < 8; ++i) {
         const std::size_t at = feature + (from + i) % vectors_per_row * L::count;
-        Float m = L::load(traces[i] + at);
-        if constexpr (scaled) m = m * L::splat(scales[i]);
-        partial[i] =
-            add_term<Kind, Weighted>(partial[i], L::load(probe.cue + at), m,
-                                     L::load(probe.weights + at), L::splat(probe.parameter));
+        partial[i] = add_term<Kind, Weighted>(
+            partial[i], L::load(probe.cue + at), L::load(eight.traces[i] + at), eight.scales[i],
+            L::load(probe.weights + at), L::splat(probe.parameter));
       }
     };
     std::size_t feature = 0;
@@ -120,40 +158,6 @@ struct RowKernels {
     }
     for (; feature < rows.width; feature += logical_lanes) step(feature, std::true_type{});
     return fold_all<L, 8>(partial.data());
-  }
-
-  /// Even and odd picks have their own sums, which hides the latency of the add.
-  template <std::size_t Vectors>
-  static void gather_strip(const Rows& rows, const std::uint8_t* picks, const float* weights,
-                           std::size_t count, Total total, std::size_t feature) {
-    using Strip = std::array<Float, Vectors>;
-    const auto add = [&](Strip& sums, std::size_t pick) {
-      const Element* const trace = row_at(rows, picks[pick]) + feature;
-      const Float weight = L::splat(weights[pick] * (scaled ? rows.scales[picks[pick]] : 1.0F));
-#pragma GCC unroll 4
-      for (std::size_t v = 0; v < Vectors; ++v) {
-        sums[v] = multiply_add(weight, L::load(trace + v * L::count), sums[v]);
-      }
-    };
-    Strip even;
-#pragma GCC unroll 4
-    for (Float& sum : even) sum = L::splat(0.0F);
-    Strip odd = even;
-    for (std::size_t pick = 0; pick + 1 < count; pick += 2) {
-      add(even, pick);
-      add(odd, pick + 1);
-    }
-    if (count % 2 != 0) add(even, count - 1);
-
-#pragma GCC unroll 4
-    for (std::size_t v = 0; v < Vectors; ++v) {
-      const std::size_t at = feature + v * L::count;
-      const Float before = L::load(total.sums + at);
-      const Float part = (even[v] + odd[v]) - L::load(total.errors + at);
-      const Float after = before + part;
-      L::store((after - before) - part, total.errors + at);
-      L::store(after, total.sums + at);
-    }
   }
 };
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <limits>
 
 #include "kernels/math.hpp"
 #include "kernels/retrieval.hpp"
@@ -45,17 +44,19 @@ struct ScoreKernels {
     return L::highest(undivided) > 0;
   }
 
-  [[gnu::flatten]] static Range range(const float* scores, const float* strengths,
-                                      std::size_t count) {
-    const Float floor = L::splat(-infinity);
-    Float highest = floor;
-    Float negated_lowest = floor;
+  [[gnu::flatten]] static void widen(Range& range, const float* scores, const float* strengths,
+                                     std::size_t count) {
+    const Float old_lowest = L::splat(range.lowest);
+    const Float old_highest = L::splat(range.highest);
+    Float lowest = old_lowest;
+    Float highest = old_highest;
     for (std::size_t i = 0; i < count; i += L::count) {
       const auto live = zero() < L::load(strengths + i);
-      highest = L::max(highest, L::select(live, L::load(scores + i), floor));
-      negated_lowest = L::max(negated_lowest, L::select(live, zero() - L::load(scores + i), floor));
+      lowest = L::min(lowest, L::select(live, L::load(scores + i), old_lowest));
+      highest = L::max(highest, L::select(live, L::load(scores + i), old_highest));
     }
-    return {0 - L::highest(negated_lowest), L::highest(highest)};
+    if (L::any(lowest < old_lowest)) range.lowest = 0 - L::highest(zero() - lowest);
+    if (L::any(old_highest < highest)) range.highest = L::highest(highest);
   }
 
   [[gnu::flatten]] static Mass weigh(const Rule& rule, const float* scores, const float* strengths,
@@ -80,7 +81,6 @@ struct ScoreKernels {
   }
 
  private:
-  static constexpr float infinity = std::numeric_limits<float>::infinity();
   static constexpr float smallest_normal = 0x1p-120F;
   static constexpr std::size_t vectors = logical_lanes / L::count;
 
@@ -93,18 +93,22 @@ struct ScoreKernels {
   }
 
   template <class Shape>
-  static Mass weigh_by(const Rule rule, const float* scores, const float* strengths,
+  static Mass weigh_by(const Rule& rule, const float* scores, const float* strengths,
                        std::size_t count, float* weights, Shape shape) {
+    const Float reference = L::splat(rule.reference);
+    const Float gain = L::splat(rule.gain);
+    const Float negligible = L::splat(rule.negligible);
     std::array<Float, 4 * vectors> totals;  // sums, magnitudes, squares and counts
+#pragma GCC unroll 16
     for (Float& total : totals) total = zero();
     for (std::size_t first = 0; first < count; first += logical_lanes) {
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < vectors; ++v) {
         const std::size_t i = first + v * L::count;
         const Float strength = L::load(strengths + i);
-        const Float d = (L::load(scores + i) - L::splat(rule.reference)) * L::splat(rule.gain);
+        const Float d = (L::load(scores + i) - reference) * gain;
         const Float any = L::select(zero() < strength, shape(d) * strength, zero());
-        const auto counts = L::splat(rule.negligible) < L::abs(any);
+        const auto counts = negligible < L::abs(any);
         const Float weight = L::select(counts, any, zero());
         const Float size = L::abs(weight);
         const Float root = L::max(size, L::splat(0x1p-60F));  // keeps the square normal
@@ -120,6 +124,7 @@ struct ScoreKernels {
     // The same tree as for rows, with the four totals as rows 0 to 3.
     std::array<float, logical_lanes> folded;
     std::array<Float, logical_lanes> leaves;
+#pragma GCC unroll 4
     for (std::size_t row = 0; row < 4; row += L::count) {
 #pragma GCC unroll 16
       for (std::size_t i = 0; i < logical_lanes; ++i) {
