@@ -1,52 +1,78 @@
-"""Train the `digits` model on MNIST numerals divisible by three."""
+"""Train an episodic model on images, and quantize it. Run the same command again to resume."""
 
-import argparse
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
-import torch
-from PIL import Image
 
-from ..mnist import Digits
-from .autoencoder import train_autoencoder
-from .networks import Model, Shape
-from .semantics import train_transformer
+from .. import program
+from ..command import add_common_options, at_least, running
+from ..mnist import Bytes, Digits
+from ..scenes import make_scenes
+from .networks import Shape
+from .recipe import PRESETS, Recipe
+from .run import Run, check_quantizable
+from .team import join_team
 
-CALIBRATION_IMAGES = 256
+SETTINGS = fields(Shape) + fields(Recipe)[1:]
+MOST_HELD_OUT = 500
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m ecphor.train", description=__doc__)
-    parser.add_argument("mnist", type=Path, help="folder with MNIST's four .gz files")
-    parser.add_argument("--out", type=Path, required=True, help="folder to write to or resume in")
-    parser.add_argument("--numerals", type=int, default=600_000, help="size of the training set")
-    parser.add_argument("--autoencoder-steps", type=int, default=8000)
-    parser.add_argument("--transformer-steps", type=int, default=40_000)
-    parser.add_argument("--bfloat16", action="store_true", help="faster on CPUs that have it")
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
-
-    torch.set_num_threads(options.threads)
-    torch.manual_seed(options.seed)
-    digits = Digits.load(options.mnist, "train")
-    numerals, _ = digits.numerals(options.numerals, np.random.default_rng(options.seed))
-    calibration = options.out / "calibration"
-    calibration.mkdir(parents=True, exist_ok=True)
-    for index, image in enumerate(numerals[:CALIBRATION_IMAGES]):
-        Image.fromarray(image).save(calibration / f"{index:03}.png")
-
-    model = Model(Shape())
-    images = torch.from_numpy(numerals)
-    train_autoencoder(model, images, options.autoencoder_steps, options.out / "autoencoder.pt")
-    train_transformer(
-        model,
-        images,
-        options.transformer_steps,
-        options.out / "transformer.pt",
-        bfloat16=options.bfloat16,
+def make_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="python -m ecphor.train", description=__doc__, allow_abbrev=False)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument(
+        "images", nargs="*", type=Path, default=[], help="image files, folders or .npy stacks"
     )
-    model.save(options.out / "digits.safetensors")
+    source.add_argument(
+        "--numerals", type=Path, metavar="MNIST", help="draw multiples of three from this folder"
+    )
+    source.add_argument("--scenes", action="store_true", help="draw scenes that allow any use")
+    parser.add_argument(
+        "--count", type=at_least(2), help="how many to draw (600,000 numerals; 20,000 scenes)"
+    )
+    parser.add_argument("--out", type=Path, required=True, help="folder to write to or resume in")
+    parser.add_argument("--preset", choices=PRESETS, default="camera", help="default: camera")
+    add_common_options(parser)
+    group = parser.add_argument_group("changes to the preset")
+    for each in SETTINGS:
+        option, text = "--" + each.name.replace("_", "-"), each.metadata.get("help")
+        group.add_argument(option, type=int, default=SUPPRESS, metavar="N", help=text)
+    return parser
+
+
+def load_images(options: Namespace, shape: Shape) -> tuple[Bytes, Bytes]:
+    """The images to train on, in random order, and those held out."""
+    rng = np.random.default_rng(options.seed)
+    if options.numerals:
+        training, _ = Digits.load(options.numerals, "train").numerals(options.count or 600_000, rng)
+        held_out, _ = Digits.load(options.numerals, "validation").numerals(MOST_HELD_OUT, rng)
+        return program.fit(training, shape.image), program.fit(held_out, shape.image)
+    if options.scenes:
+        images = program.fit(make_scenes(options.count or 20_000, rng), shape.image)
+    else:
+        images = program.prepare(options.images, shape.image)
+    if len(images) < 2:
+        raise ValueError("training needs at least two images, as one is held out")
+    held = min(MOST_HELD_OUT, -(-len(images) // 20))
+    images = rng.permutation(images)
+    return images[held:], images[:held]
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = make_parser()
+    options = parser.parse_args(arguments)
+    if options.images and options.count:
+        parser.error("--count goes with --numerals or --scenes")
+    with running(parser, options.threads), join_team() as team:
+        changes = {s.name: getattr(options, s.name) for s in SETTINGS if s.name in options}
+        recipe = PRESETS[options.preset].with_changes(changes)
+        check_quantizable(recipe.shape)
+        run = Run(recipe, options.out, options.seed, options.bfloat16, team)
+        model = run.train(*load_images(options, recipe.shape))
+        if team.leads:
+            print(run.export(model, options.out.resolve().name), end="")
 
 
 if __name__ == "__main__":

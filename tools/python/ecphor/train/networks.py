@@ -35,6 +35,19 @@ class Shape:
     def cells(self) -> int:
         return self.grid_height * self.grid_width
 
+    @property
+    def image(self) -> tuple[int, int, int]:
+        """Height, width and colours, in pixels."""
+        return CELL_PIXELS * self.grid_height, CELL_PIXELS * self.grid_width, self.colours
+
+    def check(self) -> None:
+        """Refuse sizes that no network can be built from. The quantizer knows the other limits."""
+        for name, size in asdict(self).items():
+            if size < (least := 0 if name == "blocks" else 1):
+                raise ValueError(f"{name} must be at least {least}")
+        if self.width % (4 * self.heads) != 0:
+            raise ValueError("width must be a multiple of 4 times heads")
+
 
 class Block(nn.Module):
     """A residual block. Its output is rectified, so the stream fits in one byte."""
@@ -146,7 +159,8 @@ class Model(nn.Module):
         self.register_buffer("codebook", 0.1 * torch.randn(shape.codes, shape.code_width))
 
     def nearest_codes(self, latents: Tensor) -> Tensor:
-        return (latents @ self.codebook.T - self.codebook.square().sum(1) / 2).argmax(-1)
+        scores = functional.linear(latents, self.codebook, self.codebook.square().sum(1) / -2)
+        return scores.max(-1).indices
 
     def encode(self, pixels: Tensor) -> Tensor:
         """Pixels (batch, colours, height, width) to codes (batch, cells)."""
@@ -156,9 +170,17 @@ class Model(nn.Module):
         """Logits (batch, cells, codes) given the cells that are not hidden."""
         return self.transformer(codes.masked_fill(hidden, self.shape.codes))
 
+    def blend(self, codes: Tensor, hidden: Tensor, logits: Tensor) -> Tensor:
+        """Latents (batch, cells, code width): a kept cell's own, a hidden cell's expected one."""
+        expected = logits.softmax(2) @ self.codebook
+        return torch.where(hidden[..., None], expected, self.codebook[codes])
+
+    def render(self, latents: Tensor) -> Tensor:
+        """Latents (batch, cells, code width) to pixels, not yet clamped."""
+        return self.decoder(latents.unflatten(1, (self.shape.grid_height, self.shape.grid_width)))
+
     def decode(self, codes: Tensor) -> Tensor:
-        grid = codes.unflatten(1, (self.shape.grid_height, self.shape.grid_width))
-        return self.decoder(self.codebook[grid]).clamp(0, 1)
+        return self.render(self.codebook[codes]).clamp(0, 1)
 
     def save(self, path: Path) -> None:
         sizes = {name: str(size) for name, size in asdict(self.shape).items()}

@@ -1,0 +1,73 @@
+"""Calls to the C++ program, which is named by $ECPHOR or else found on the PATH."""
+
+import json
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import environ
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .mnist import Bytes
+
+
+def run(*arguments: object) -> str:
+    """The program's output. Its complaint becomes a ValueError."""
+    command = [environ.get("ECPHOR", "ecphor"), *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise ValueError(done.stderr.strip() or f"{command[0]} ended with status {done.returncode}")
+    return done.stdout
+
+
+@contextmanager
+def stacked(images: Bytes) -> Iterator[Path]:
+    """The images as a .npy file, in a temporary folder of its own."""
+    with TemporaryDirectory() as folder:
+        np.save(stack := Path(folder, "images.npy"), images)
+        yield stack
+
+
+def info(model: str) -> dict[str, Any]:
+    return json.loads(run("info", model, "--json"))
+
+
+def prepare(images: Sequence[Path], size: tuple[int, int, int]) -> Bytes:
+    """Files, folders and .npy stacks, cropped and shrunk as the library does a camera's frames."""
+    height, width, colours = size
+    with TemporaryDirectory() as folder:
+        stack = Path(folder, "images.npy")
+        options = ["--size", f"{height}x{width}", "--colours", colours, "--recursive"]
+        run("prepare", *images, *options, "-o", stack)
+        return np.load(stack)
+
+
+def fit(images: Bytes, size: tuple[int, int, int]) -> Bytes:
+    """`prepare`, for images in memory."""
+    with stacked(images) as stack:
+        return prepare([stack], size)
+
+
+@dataclass(frozen=True)
+class Recollections:
+    """What came of remembering images. Each array's first two axes are (cells kept, image)."""
+
+    recalled: Bytes
+    tokens: NDArray[np.int16]
+    bytes: NDArray[np.int32]
+
+
+def roundtrip(
+    model: str, images: Bytes, attention: str, keeps: Sequence[int], *options: object
+) -> Recollections:
+    """Remember and recall each image in int8, once for each number of cells kept."""
+    with stacked(images) as stack:
+        choice = ["--model", model, "--attention", attention, "--keep", ",".join(map(str, keeps))]
+        run("roundtrip", stack, *choice, *options, "--out", stack.parent)
+        names = ("recalled", "tokens", "bytes")
+        return Recollections(*(np.load(stack.with_stem(name)) for name in names))

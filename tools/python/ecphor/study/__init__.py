@@ -1,0 +1,1 @@
+"""The study of Fayyaz, Cheng & Wiskott. Run `python -m ecphor.study --help`."""

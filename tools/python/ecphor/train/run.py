@@ -1,0 +1,116 @@
+"""One run: from images, through the stages, to an int8 model."""
+
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn.utils import parameters_to_vector
+
+from .. import program
+from ..mnist import Bytes
+from .autoencoder import train_autoencoder
+from .loop import Stage
+from .maps import MapRecorder
+from .networks import Model, Shape
+from .recipe import Recipe
+from .semantics import Lessons, start_from_codebook
+from .team import Team
+
+CALIBRATION_IMAGES = 256
+STAGE_ONE = ("mirror", "photographic", "sparse_percent", "autoencoder_steps", "autoencoder_batch")
+TRANSFORMER_SIZES = ("layers", "width", "heads", "hidden")
+
+
+def check_quantizable(shape: Shape) -> None:
+    """Have the quantizer refuse a shape now, rather than after hours of training."""
+    noise = np.random.default_rng(0).integers(256, size=(2, *shape.image), dtype=np.uint8)
+    with program.stacked(noise) as stack:
+        Model(shape).save(weights := stack.with_name("untrained.safetensors"))
+        try:
+            program.run("quantize", weights, "--calibrate", stack, "-o", stack.with_suffix(".ecm"))
+        except ValueError as error:
+            reason = str(error).rpartition(f"{weights}: ")[2]
+            raise ValueError(f"the library cannot run a model of these sizes: {reason}") from error
+
+
+@dataclass(frozen=True)
+class Run:
+    recipe: Recipe
+    folder: Path
+    seed: int
+    bfloat16: bool
+    team: Team
+
+    def stages(self, images: Bytes) -> list[Stage]:
+        """Each stage depends on the settings of those before it, and on none of those after."""
+        later = asdict(self.recipe)
+        sizes = later.pop("shape")
+        later |= {name: sizes.pop(name) for name in TRANSFORMER_SIZES}
+        settings: dict[str, Any] = {
+            **sizes,
+            "seed": self.seed,
+            "bfloat16": self.bfloat16,
+            "processes": self.team.size,
+            **{name: later.pop(name) for name in STAGE_ONE},
+            "images": sha256(images.data).hexdigest()[:12],
+        }
+        tuning = {name: later.pop(name) for name in ("tuning_steps", "ranking_percent")}
+        stages = []
+        for name, more in {"autoencoder": {}, "transformer": later, "tuning": tuning}.items():
+            settings = settings | more
+            steps = settings[f"{name}_steps"]
+            stages.append(Stage(self.folder / f"{name}.pt", steps, settings, self.team))
+        return stages
+
+    def reseed(self, *stream: int) -> None:
+        torch.manual_seed(np.random.SeedSequence([self.seed, *stream]).generate_state(1).item())
+
+    def train(self, images: Bytes, held_out: Bytes) -> Model:
+        recipe, team = self.recipe, self.team
+        stages = autoencoder, transformer, tuning = self.stages(images)
+        if not team.agrees_on(tuning.settings):
+            raise ValueError("the processes were given different images or settings")
+        for stage in stages:
+            stage.saved()  # refuses now, not when the stage's turn comes
+        if team.leads:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            np.save(self.folder / "calibration.npy", images[:CALIBRATION_IMAGES])
+            np.save(self.folder / "held-out.npy", held_out)
+
+        pictures = torch.from_numpy(images)
+        if recipe.mirror:
+            pictures = torch.cat([pictures, pictures.flip(2)])
+        self.reseed(0)
+        model = Model(recipe.shape).to(team.device)
+        self.reseed(1, team.rank)
+        train_autoencoder(autoencoder, model, recipe, pictures, bfloat16=self.bfloat16)
+
+        if recipe.photographic:
+            self.reseed(2)
+            start_from_codebook(model)
+        lessons = Lessons.of(model, recipe, pictures, bfloat16=self.bfloat16)
+        maps = MapRecorder(
+            model, torch.from_numpy(held_out), self.folder / "maps", transformer.steps
+        )
+        self.reseed(3, team.rank)
+        lessons.learn(transformer, maps if team.leads else None)
+        if tuning.steps:
+            self.reseed(4, team.rank)
+            lessons.tune(tuning)
+        # Unlike processors round differently, so the weights need only be close.
+        weights = parameters_to_vector(model.parameters()).detach().cpu()
+        if not weights.isfinite().all():
+            raise ValueError("training diverged; try another seed, or no --bfloat16")
+        if (weights - team.gather(weights)[0]).norm() > 0.01 * weights.norm():
+            raise ValueError("the processes' weights have drifted apart")
+        return model
+
+    def export(self, model: Model, name: str) -> str:
+        """Write NAME.safetensors (float16) and NAME.ecm; return the quantizer's report."""
+        weights, calibration = self.folder / f"{name}.safetensors", self.folder / "calibration.npy"
+        model.half().save(weights)
+        target = self.folder / f"{name}.ecm"
+        return program.run("quantize", weights, "--calibrate", calibration, "-o", target)
