@@ -3,6 +3,7 @@
 
 #include <hwy/highway.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -76,7 +77,11 @@ struct HighwayLanes {
   static Float fold(Float low, Float high) {
     return hn::ConcatEven(floats, high, low) + hn::ConcatOdd(floats, high, low);
   }
-  static bool any(hn::Mask<Tag<float>> condition) { return !hn::AllFalse(floats, condition); }
+  static std::uint32_t true_bits(hn::Mask<Tag<float>> condition) {
+    std::array<std::uint8_t, 8> bytes{};
+    hn::StoreMaskBits(floats, condition, bytes.data());
+    return bytes[0] | std::uint32_t{bytes[1]} << 8U;
+  }
   static float highest(Float value) { return hn::GetLane(hn::MaxOfLanes(floats, value)); }
 };
 

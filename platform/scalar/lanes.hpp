@@ -68,7 +68,8 @@ struct ScalarLanes {
 
   /// The sums of neighbouring lanes: those of `low`, then those of `high`.
   static Float fold(Float low, Float high) { return low + high; }
-  static bool any(bool condition) { return condition; }
+  /// Bit i is set if the condition holds in lane i.
+  static std::uint32_t true_bits(bool condition) { return condition ? 1 : 0; }
   static float highest(Float value) { return value; }
 };
 

@@ -127,8 +127,8 @@ Result<Outcome> compete(const Field& field, const Contest& contest, Scorer score
     outcome.rule.negligible =
         std::max(static_cast<float>(outcome.totals.magnitudes * skippable), least_weight);
     const kernels::Mass mass = weigh(field, outcome.rule, first, count);
-    outcome.totals.add(mass);
     if (read_out.add && mass.active > 0) read_out.add(first, count, mass.active);
+    outcome.totals.add(mass);
   });
   if (status != Status::ok) return status;
 
@@ -160,8 +160,7 @@ float familiarity(const Field& field, const Contest& contest, const Outcome& out
   if (contest.kind != Competition::softmax || outcome.beta == numbers::infinity) return highest;
   // Near beta 0 the logarithm is all rounding, and its limit is as near.
   if (outcome.beta * (highest - lowest) < 1e-3F) return mean_score(field);
-  const double strength = weigh_all(field, {.kind = Rule::Kind::above, .reference = lowest}).sum;
-  return highest + numbers::log(outcome.totals.sum / strength) / outcome.beta;
+  return highest + numbers::log(outcome.totals.sum / outcome.totals.strength) / outcome.beta;
 }
 
 void find_strongest(const Field& field, const Outcome& outcome, std::span<Match> strongest) {
@@ -176,15 +175,11 @@ void find_strongest(const Field& field, const Outcome& outcome, std::span<Match>
   };
   field.each_widest_chunk([&](std::size_t first, std::size_t count) {
     if (weigh(field, rule, first, count).active == 0) return;
-    // Few weights make the list, so four are dismissed at a time.
-    for (std::size_t i = 0; i < count; i += 4) {
-      const float* const four = field.weights + i;
-      const float most = std::max(std::max(std::abs(four[0]), std::abs(four[1])),
-                                  std::max(std::abs(four[2]), std::abs(four[3])));
-      if (most <= rule.negligible) continue;
-      for (std::size_t j = 0; j < 4; ++j) consider({static_cast<Id>(first + i + j), four[j]});
-      rule.negligible = std::max(rule.negligible, std::abs(strongest.back().weight));
-    }
+    const std::size_t kept =
+        field.kernels->pick(field.weights, count, strongest.size(), field.picks);
+    for (std::size_t i = 0; i < kept; ++i)
+      consider({static_cast<Id>(first + field.picks[i]), field.weights[i]});
+    rule.negligible = std::max(rule.negligible, std::abs(strongest.back().weight));
   });
   for (Match& match : strongest) {
     if (match.weight != 0)

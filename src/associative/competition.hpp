@@ -19,7 +19,8 @@ struct Field {
   const kernels::Retrieval* kernels;
   const float* strengths;
   float* scores;
-  float* weights;  ///< Room for the widest chunk.
+  float* weights;       ///< Room for the widest chunk.
+  std::uint8_t* picks;  ///< Likewise.
   std::size_t slots;
   std::size_t chunk;  ///< So many traces stay in the cache between scoring and read-out.
 
@@ -67,12 +68,14 @@ struct Totals {
   double sum = 0;
   double magnitudes = 0;
   double squares = 0;
+  double strength = 0;
   std::size_t active = 0;
 
   void add(const kernels::Mass& mass) {
     sum += mass.sum;
     magnitudes += mass.magnitudes;
     squares += mass.squares;
+    strength += mass.strength;
     active += mass.active;
   }
   void rescale(double factor);

@@ -79,6 +79,7 @@ Search::Search(MemoryRef& memory, const RetrieveOptions& options)
       .strengths = memory.contents_.strengths,
       .scores = work_.scores,
       .weights = work_.weights,
+      .picks = work_.picks,
       .slots = memory.slots_,
       .chunk = std::clamp(fit / logical_lanes * logical_lanes, logical_lanes, Workspace::chunk)};
 }
@@ -119,17 +120,9 @@ Result<Outcome> Search::read_rows(Storage storage, const kernels::Rows& rows) {
 
   const auto gather = field_.kernels->gather[static_cast<std::size_t>(storage)];
   const auto add = [&](std::size_t first, std::size_t count, std::size_t active) {
-    const std::uint8_t* picks = nullptr;
-    if (2 * active < count) {
-      picks = work_.picks;
-      for (std::size_t row = 0, kept = 0; kept < active; ++row) {
-        work_.picks[kept] = static_cast<std::uint8_t>(row);
-        work_.weights[kept] = work_.weights[row];
-        kept += static_cast<std::size_t>(work_.weights[row] != 0);
-      }
-      std::fill(work_.weights + active, work_.weights + round_up(active, 8), 0.0F);
-    }
-    gather(rows, {first, picks == nullptr ? count : active}, picks, work_.weights, sums.data());
+    const bool sparse = 2 * active < count;
+    if (sparse) count = field_.kernels->pick(work_.weights, count, active, work_.picks);
+    gather(rows, {first, count}, sparse ? work_.picks : nullptr, work_.weights, sums.data());
     summed += active;
     if (summed >= 1024) carry();
   };
@@ -219,7 +212,7 @@ float Search::dot(std::span<const float> a, std::span<const float> b) const {
 
 void Search::plain_squares(Storage storage, const kernels::Rows& rows, kernels::Run run,
                            const float* point, float* results) const {
-  std::fill_n(work_.feature_weights, width(), 1.0F);
+  use_unit_weights();
   field_.kernels
       ->compare[static_cast<std::size_t>(storage)][static_cast<std::size_t>(Term::square)](
           rows, run, {point, work_.feature_weights, true, 0}, results);

@@ -59,6 +59,10 @@ class Search {
   void plain_squares(Storage storage, const kernels::Rows& rows, kernels::Run run,
                      const float* point, float* results) const;
 
+  void use_unit_weights() const {
+    if (!std::exchange(has_unit_weights_, true)) std::fill_n(work_.feature_weights, width(), 1.0F);
+  }
+
   // k, in similarity.cpp.
   Status prepare_probe();
   Status prepare_rem_probe();
@@ -75,6 +79,7 @@ class Search {
   kernels::Probe probe_{};
   float cue_length_ = 0;
   bool incomplete_ = false;
+  mutable bool has_unit_weights_ = false;
 };
 
 }  // namespace ecphor

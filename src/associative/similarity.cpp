@@ -28,10 +28,11 @@ Status Search::prepare_probe() {
                        options.similarity == Similarity::minerva;
   double squares = 0;
   if (plain) {
-    std::fill_n(work_.feature_weights, width(), 1.0F);
+    use_unit_weights();
     if (options.similarity == Similarity::cosine) squares = dot(state(), state());
   } else {
     bool any = false;
+    has_unit_weights_ = false;
     for (std::size_t i = 0; i < width(); ++i) {
       const bool known = !std::isnan(work_.state[i]);
       const float weight = known ? (weighted ? options.weights[i] : 1) : 0;
@@ -58,6 +59,7 @@ Status Search::prepare_rem_probe() {
   const auto [g, c] = options_->rem;
   const float log_g = numbers::log2(g);
   const float log_rest = numbers::log2(1 - double{g});
+  has_unit_weights_ = false;
   probe_.cue = work_.cue;
   probe_.parameter = numbers::log(1 - double{c});
 

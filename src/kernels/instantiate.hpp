@@ -53,6 +53,7 @@ inline constexpr Retrieval retrieval_for{
     .divide = ScoreKernels<L>::divide,
     .widen = ScoreKernels<L>::widen,
     .weigh = ScoreKernels<L>::weigh,
+    .pick = ScoreKernels<L>::pick,
 };
 
 template <class Isa, class L = typename Isa::Lanes>

@@ -45,9 +45,19 @@ struct Math {
   static Float exp2(Float x, const Exp2Series<Terms>& series) {
     const Float shifted = x + L::splat(rounder);
     const Float fraction = x - (shifted - L::splat(rounder));
-    Float power = L::splat(series[Terms - 1]);
-#pragma GCC unroll 8
-    for (std::size_t n = 2; n <= Terms; ++n) power = power * fraction + L::splat(series[Terms - n]);
+    const auto pair = [&](std::size_t n) {
+      return L::splat(series[n + 1]) * fraction + L::splat(series[n]);
+    };
+    Float power;
+    if constexpr (Terms == 3) {
+      power = pair(1) * fraction + L::splat(series[0]);
+    } else {
+      // Estrin's scheme, which waits half as long as Horner's.
+      static_assert(Terms == 7);
+      const Float square = fraction * fraction;
+      power = (pair(2) * square + pair(0)) +
+              (L::splat(series[6]) * square + pair(4)) * (square * square);
+    }
     return L::from_bits(L::bits(power) + L::template shift_left<23>(L::bits(shifted)));
   }
 

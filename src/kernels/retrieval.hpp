@@ -69,6 +69,7 @@ struct Mass {
   float sum;
   float magnitudes;
   float squares;
+  float strength;      ///< Of all the traces, whatever their weight.
   std::size_t active;  ///< How many weights are not 0.
 };
 
@@ -98,6 +99,9 @@ struct Retrieval {
   void (*widen)(Range&, const float* scores, const float* strengths, std::size_t count);
   Mass (*weigh)(const Rule&, const float* scores, const float* strengths, std::size_t count,
                 float* weights);
+  /// Moves weights that are not 0 to the front, in order and among them the `wanted` largest, and
+  /// zeros after them as `gather` needs. Writes where each was to `picks`, and returns how many.
+  std::size_t (*pick)(float* weights, std::size_t count, std::size_t wanted, std::uint8_t* picks);
 };
 
 }  // namespace ecphor::kernels

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 
 #include "kernels/math.hpp"
 #include "kernels/retrieval.hpp"
@@ -55,8 +56,8 @@ struct ScoreKernels {
       lowest = L::min(lowest, L::select(live, L::load(scores + i), old_lowest));
       highest = L::max(highest, L::select(live, L::load(scores + i), old_highest));
     }
-    if (L::any(lowest < old_lowest)) range.lowest = 0 - L::highest(zero() - lowest);
-    if (L::any(old_highest < highest)) range.highest = L::highest(highest);
+    if (L::true_bits(lowest < old_lowest) != 0) range.lowest = 0 - L::highest(zero() - lowest);
+    if (L::true_bits(old_highest < highest) != 0) range.highest = L::highest(highest);
   }
 
   [[gnu::flatten]] static Mass weigh(const Rule& rule, const float* scores, const float* strengths,
@@ -80,11 +81,49 @@ struct ScoreKernels {
     return by([&](Float d) { return L::select(d + offset < zero(), zero(), L::splat(1.0F)); });
   }
 
+  [[gnu::flatten]] static std::size_t pick(float* weights, std::size_t count, std::size_t wanted,
+                                           std::uint8_t* picks) {
+    const Float bound =
+        L::splat(wanted <= L::count ? 0.999F * lower_bound(weights, count, wanted) : 0.0F);
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < count; i += L::count) {
+      for (std::uint32_t lanes = L::true_bits(bound < L::abs(L::load(weights + i))); lanes != 0;
+           lanes &= lanes - 1) {
+        const std::size_t at = i + static_cast<std::size_t>(std::countr_zero(lanes));
+        picks[kept] = static_cast<std::uint8_t>(at);
+        weights[kept++] = weights[at];
+      }
+    }
+    for (std::size_t i = kept; i % 8 != 0; ++i) weights[i] = 0;
+    return kept;
+  }
+
  private:
   static constexpr float smallest_normal = 0x1p-120F;
   static constexpr std::size_t vectors = logical_lanes / L::count;
 
   static Float zero() { return L::splat(0.0F); }
+
+  template <class Mask>
+  static std::size_t count_true(Mask condition) {
+    const std::uint32_t bits = L::true_bits(condition);
+    return L::count == 1 ? bits : static_cast<std::size_t>(std::popcount(bits));
+  }
+
+  /// If so many lanes each hold a weight of some size, no smaller weight is among the largest.
+  static float lower_bound(const float* weights, std::size_t count, std::size_t wanted) {
+    Float peaks = zero();
+    for (std::size_t i = 0; i < count; i += L::count)
+      peaks = L::max(peaks, L::abs(L::load(weights + i)));
+    if (count_true(zero() < peaks) < wanted) return 0;
+    float bound = 0;
+    for (std::size_t found = 0; found < wanted;) {
+      bound = L::highest(peaks);
+      found += count_true(peaks == L::splat(bound));
+      peaks = L::select(peaks == L::splat(bound), zero(), peaks);
+    }
+    return bound;
+  }
 
   static Float power(Float base, unsigned exponent) {
     Float result = base;
@@ -98,7 +137,8 @@ struct ScoreKernels {
     const Float reference = L::splat(rule.reference);
     const Float gain = L::splat(rule.gain);
     const Float negligible = L::splat(rule.negligible);
-    std::array<Float, 4 * vectors> totals;  // sums, magnitudes, squares and counts
+    std::array<Float, 4 * vectors> totals;  // sums, magnitudes, squares and strengths
+    std::size_t active = 0;
 #pragma GCC unroll 16
     for (Float& total : totals) total = zero();
     for (std::size_t first = 0; first < count; first += logical_lanes) {
@@ -107,7 +147,7 @@ struct ScoreKernels {
         const std::size_t i = first + v * L::count;
         const Float strength = L::load(strengths + i);
         const Float d = (L::load(scores + i) - reference) * gain;
-        const Float any = L::select(zero() < strength, shape(d) * strength, zero());
+        const Float any = shape(L::select(zero() < strength, d, zero())) * strength;
         const auto counts = negligible < L::abs(any);
         const Float weight = L::select(counts, any, zero());
         const Float size = L::abs(weight);
@@ -116,8 +156,8 @@ struct ScoreKernels {
         totals[v] = totals[v] + weight;
         totals[vectors + v] = totals[vectors + v] + size;
         totals[2 * vectors + v] = totals[2 * vectors + v] + root * root;
-        totals[3 * vectors + v] =
-            totals[3 * vectors + v] + L::select(counts, L::splat(1.0F), zero());
+        totals[3 * vectors + v] = totals[3 * vectors + v] + strength;
+        active += count_true(counts);
       }
     }
 
@@ -132,7 +172,7 @@ struct ScoreKernels {
       }
       L::store(fold_all<L, logical_lanes>(leaves.data()), &folded[row]);
     }
-    return {folded[0], folded[1], folded[2], static_cast<std::size_t>(folded[3])};
+    return {folded[0], folded[1], folded[2], folded[3], active};
   }
 };
 
