@@ -62,6 +62,7 @@ class Classifier {
   /// In force now. It means nothing where the options leave no beta to tune.
   [[nodiscard]] float beta() const;
   [[nodiscard]] const MemoryRef& memory() const { return memory_; }
+  [[nodiscard]] const ClassifierOptions& options() const { return options_; }
 
  private:
   struct Buffers {

@@ -14,7 +14,7 @@ int run_command_line(int argc, char** argv) {
   app.require_subcommand(1);
   app.set_version_flag("--version", "ecphor " ECPHOR_VERSION);
   add_episodic_commands(app);
-  // ASSOC
+  add_associative_commands(app);
 
   try {
     app.parse(argc, argv);

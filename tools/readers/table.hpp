@@ -29,12 +29,13 @@ struct Table {
 
 /// Columns are named by their header, or by their position from 0.
 struct ReadOptions {
-  std::vector<std::string> as_text;   ///< Kept as text even if numeric. One that is absent is fine.
-  std::vector<std::string> ignore;    ///< Dropped. One that is absent is an error...
+  std::vector<std::string>
+      as_text{};                      ///< Kept as text even if numeric. One that is absent is fine.
+  std::vector<std::string> ignore{};  ///< Dropped. One that is absent is an error...
   bool ignore_may_be_absent = false;  ///< ...unless this is set.
-  std::vector<std::string> words;     ///< Only the rows with these names, in this order.
-  std::function<void(double)> progress;  ///< Called now and then with the share that is read.
-  std::optional<bool> header;  ///< Whether a table has one. Unset, the file's cells decide.
+  std::vector<std::string> words{};   ///< Only the rows with these names, in this order.
+  std::function<void(double)> progress{};  ///< Called now and then with the share that is read.
+  std::optional<bool> header{};  ///< Whether a table has one. Unset, the file's cells decide.
 };
 
 /// Reads CSV, TSV, .npy, GloVe or fastText text, or word2vec binary, gzipped or not.

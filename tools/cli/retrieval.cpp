@@ -1,0 +1,181 @@
+// retrieve and hierarchy.
+#include <algorithm>
+#include <cmath>
+
+#include "cli/associative_commands.hpp"
+#include "cli/hierarchy_report.hpp"
+#include "cli/result_table.hpp"
+#include "cli/tables.hpp"
+
+namespace ecphor::tools {
+namespace {
+
+/// The two tables of a command, and the options that depend on their width.
+struct Loaded {
+  Loaded(const MemoryCommand& command, const std::vector<std::string>& as_text)
+      : traces(read_traces(command.traces, reading(command, as_text))),
+        attention(read_weights(command.attention, traces.width(), "--attention")),
+        retrieval(with_attention(command.retrieval)),
+        space(traces, {read_weights(command.weights, traces.width(), "--weights"),
+                       command.normalize, ignores_origin(retrieval)}) {
+    if (command.cues.empty() && command.cue_words.empty()) return;
+    ReadOptions options = reading(command, as_text);
+    options.words = command.cue_words;
+    own_cues = read_cues(command.cues.empty() ? command.traces : command.cues, options, traces);
+  }
+
+  static ReadOptions reading(const MemoryCommand& command,
+                             const std::vector<std::string>& as_text) {
+    ReadOptions options = command.reading;
+    options.as_text = as_text;
+    return options;
+  }
+
+  [[nodiscard]] RetrieveOptions with_attention(RetrieveOptions options) const {
+    options.attention = attention;
+    return options;
+  }
+
+  [[nodiscard]] const Table& cues() const { return own_cues ? *own_cues : traces; }
+
+  Table traces;
+  std::vector<float> attention;
+  RetrieveOptions retrieval;
+  Space space;
+  std::optional<Table> own_cues;
+};
+
+Json describe(const Retrieval& hit, const std::vector<double>& state,
+              const std::vector<std::string>& names) {
+  Json json{{"state", state},
+            {"status", name_of(hit.ending)},
+            {"steps", hit.steps},
+            {"nearest", hit.nearest},
+            {"support", tidy(hit.support)},
+            {"familiarity", tidy(hit.familiarity)}};
+  if (std::isfinite(hit.beta)) json["beta"] = tidy(hit.beta);
+  if (hit.energy) json["energy"] = tidy(*hit.energy);
+  json["strongest"] = Json::array();
+  for (const Match& match : hit.strongest) {
+    if (match.weight == 0) break;
+    json["strongest"].push_back({{"id", match.id}, {"weight", tidy(match.weight)}});
+    if (!names.empty()) json["strongest"].back()["name"] = names[match.id];
+  }
+  return json;
+}
+
+void print_result(const std::string& cue, const Retrieval& hit, std::span<const double> state,
+                  const std::vector<std::string>& names) {
+  fmt::print("{}: {} after {} steps, support {:.3g}, familiarity {:.4g}\n  strongest:", cue,
+             name_of(hit.ending), hit.steps, hit.support, hit.familiarity);
+  for (const Match& match : hit.strongest) {
+    if (match.weight == 0) break;
+    fmt::print(" {} ({:.2g})",
+               names.empty() ? std::to_string(match.id) : printable(names[match.id]), match.weight);
+  }
+  const std::size_t shown = std::min<std::size_t>(state.size(), 12);
+  fmt::print("\n  state: {:.7g}{}\n", fmt::join(state.first(shown), " "),
+             shown < state.size() ? " ..." : "");
+}
+
+}  // namespace
+
+void run(const RetrieveCommand& command) {
+  ResultTable::check_path(command.out,
+                          {{command.traces, command.cues, command.weights, command.attention}});
+  Loaded loaded(command, {});
+  RetrieveOptions& options = loaded.retrieval;
+  options.steps = command.steps.value_or(options.similarity == Similarity::rem ? 1 : options.steps);
+
+  HeapMemory memory({loaded.traces.rows, loaded.traces.width(), command.storage});
+  std::vector<float> vector(loaded.traces.width());
+  for (std::size_t row = 0; row < loaded.traces.rows; ++row) {
+    Status status = loaded.space.convert(loaded.traces, row, vector);
+    if (status == Status::ok) status = memory->store(vector).status();
+    if (status != Status::ok) check(status, place_of(loaded.traces, row));
+  }
+
+  const Table& cues = loaded.cues();
+  const std::vector<std::string> names = row_names(loaded.traces);
+  const std::vector<std::string> cue_names = row_names(cues);
+  ResultTable table({"cue", "status"}, loaded.traces.features);
+  Json results = Json::array();
+  std::vector<std::string> failures;
+  Progress progress("retrieving");
+  for (std::size_t row = 0; row < cues.rows; ++row) {
+    const Status converted = loaded.space.convert(cues, row, vector);
+    const auto hit =
+        converted == Status::ok ? memory->retrieve(vector, vector, options) : converted;
+    if (hit.status() == Status::bad_option) {
+      throw UsageError(
+          "--support needs softmax, the powers need a finite --beta, and rem takes one step and no "
+          "--attention");
+    }
+    const std::string name = cue_names.empty() ? std::to_string(row) : cue_names[row];
+    if (!hit) {
+      failures.push_back(fmt::format("{}: {}", place_of(cues, row), message(hit.status())));
+      results.push_back(
+          {{"state", nullptr}, {"status", "failed"}, {"error", message(hit.status())}});
+      table.add({name, "failed"}, {});
+      if (!command.json) fmt::print("cue {}: failed: {}\n", printable(name), message(hit.status()));
+      continue;
+    }
+    const std::vector<double> state = loaded.space.restore(vector);
+    if (!command.out.empty()) table.add({name, std::string(name_of(hit->ending))}, state);
+    if (command.json) {
+      results.push_back(describe(*hit, state, names));
+      progress.show(static_cast<double>(row) / static_cast<double>(cues.rows));
+    } else {
+      print_result("cue " + printable(name), *hit, state, names);
+    }
+  }
+  if (failures.size() < cues.rows) table.write(command.out);
+  if (command.json) print_json({{"results", results}});
+  if (!failures.empty()) {
+    throw Error("{}{}", failures[0],
+                failures.size() > 1 ? fmt::format(" ({} cues failed)", failures.size()) : "");
+  }
+}
+
+void run(const HierarchyCommand& command) {
+  const RetrieveOptions& asked = command.retrieval;
+  if (asked.similarity == Similarity::rem ||
+      (asked.competition != Competition::softmax && asked.competition != Competition::sparsemax)) {
+    throw UsageError("a hierarchy needs softmax or sparsemax, and a similarity other than rem");
+  }
+  HierarchyInput input;
+  input.betas = parse_betas(command.betas);
+  for (const char* const file :
+       {"hierarchy-traces.npy", "hierarchy-cues.npy", "hierarchy-groups.csv"}) {
+    refuse_to_overwrite(
+        ResultTable::is_table(command.out) ? command.out : command.out / file,
+        {{command.traces, command.cues, command.labels, command.weights, command.attention}});
+  }
+
+  const Loaded loaded(command, command.label_columns);
+  const Table& cues = loaded.cues();
+  input.title = cues.path.string();
+  input.names = row_names(cues);
+  if (!command.labels.empty()) input.labels = read_labels(command.labels, cues);
+  for (const std::string& column : command.label_columns)
+    input.labels.push_back(labels_in(cues, column));
+  input.traces = loaded.space.convert(loaded.traces);
+  input.cues = loaded.space.convert(cues);
+  for (std::size_t row = 0; row < cues.rows; ++row) {
+    if (std::ranges::all_of(input.cues[row], [](float value) { return std::isnan(value); })) {
+      check(Status::all_missing, place_of(cues, row));
+    }
+  }
+  input.options.retrieval = loaded.retrieval;
+  input.options.retrieval.steps = HierarchyOptions().retrieval.steps;
+  input.options.max_betas = command.max_betas;
+  input.storage = command.storage;
+  input.space = loaded.space;
+
+  HierarchyReport report(std::move(input));
+  if (!command.out.empty()) report.write(command.out);
+  if (command.json) return print_json(report.json());
+  report.print();
+}
+
+}  // namespace ecphor::tools
