@@ -41,5 +41,8 @@ class MapRecorder:
             for strategy in WATCHED
         }
         self.folder.mkdir(exist_ok=True)
+        if step == 0:
+            for stale in self.folder.glob("*.npz"):
+                stale.unlink()
         path = self.folder / f"{step:07}.npz"
         np.savez_compressed(path, allow_pickle=False, images=images.numpy(), **kept)

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -73,8 +74,10 @@ class Run:
         stages = autoencoder, transformer, tuning = self.stages(images)
         if not team.agrees_on(tuning.settings):
             raise ValueError("the processes were given different images or settings")
-        for stage in stages:
-            stage.saved()  # refuses now, not when the stage's turn comes
+        # Other settings are refused now, and not when their stage's turn comes.
+        for (first, begun), (then, orphaned) in pairwise((s, s.saved()) for s in stages):
+            if orphaned and not begun:
+                raise ValueError(f"{then.checkpoint} builds on {first.checkpoint}, which is gone")
         if team.leads:
             self.folder.mkdir(parents=True, exist_ok=True)
             np.save(self.folder / "calibration.npy", images[:CALIBRATION_IMAGES])

@@ -1,6 +1,7 @@
 """Stages two and three: the transformer learns to fill in hidden codes, and which to keep."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
 
 import torch
@@ -13,6 +14,8 @@ from .masks import Masks
 from .networks import Model, to_pixels
 from .optimizers import make_optimizers
 from .recipe import Recipe
+
+DRIFT_WEIGHT = 0.05
 
 
 @torch.no_grad()
@@ -97,19 +100,22 @@ class Lessons:
         masks = Masks(recipe, len(self.codes))
         masks.stagger(model, self.codes)
 
+        untuned = deepcopy(model.transformer).requires_grad_(False)
+
         def loss_at(_: int) -> Tensor:
             guesses = self._guess(masks)
             own = model.codebook[guesses.codes]
             blended = model.blend(guesses.codes, guesses.hidden, guesses.logits.detach())
-            ranking = ranking_loss(guesses.true_logits, blended, own)
-            # The last image is decoded whole as well, so that the decoder does not unlearn that.
+            ranking = recipe.ranking_percent / 100 * ranking_loss(guesses.true_logits, blended, own)
+            # The last image is also taken whole. The decoder must still draw a whole grid, and
+            # selective attention reads the logits of one, which no other loss holds in place.
+            whole = guesses.codes[-1:]
             with self._precision():
                 recalled = model.render(torch.cat([blended, own[-1:]])).float()
+                drift = functional.mse_loss(model.transformer(whole), untuned(whole))
             images = self.images[torch.cat([guesses.picks, guesses.picks[-1:]])]
             picture = log_error(pixel_errors(recalled, to_pixels(images.to(stage.team.device))))
-            return (
-                guesses.mean(guesses.surprisals + recipe.ranking_percent / 100 * ranking) + picture
-            )
+            return guesses.mean(guesses.surprisals + ranking) + picture + DRIFT_WEIGHT * drift
 
         optimizers = self._optimizers(1e-3) + make_optimizers(model.decoder.parameters(), [], 3e-4)
         trained = nn.ModuleList([model.transformer, model.decoder])
