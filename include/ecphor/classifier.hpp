@@ -34,6 +34,8 @@ struct ClassifierOptions {
 class Classifier {
  public:
   static constexpr std::size_t candidates = 32;
+  /// A good first value for ClassifierOptions::standardize_over.
+  static constexpr std::size_t usual_standard = 50;
 
   /// The exact size of the buffer.
   static constexpr std::uint64_t bytes(const ClassifierShape& shape) {

@@ -13,7 +13,6 @@
 #include "ecphor/status.hpp"
 #include "ecphor/trace.hpp"
 #include "ecphor/view.hpp"
-#include "ecphor/xtensor.hpp"
 
 namespace ecphor {
 
@@ -55,14 +54,23 @@ class Engine {
   Status predict(View<const Token, 2> tokens, View<std::int16_t, 3> logits);
   Status decode(View<const Token, 2> codes, MutableImage picture);
 
-  // Grids in the arena, valid until the next call.
+  // xtensor expressions over grids in the arena, valid until the next call.
 
   /// The kept cells' codes, and Shape::codes elsewhere.
-  [[nodiscard]] auto tokens() const { return grid(cells_.tokens); }
+  template <class T = Token>
+  [[nodiscard]] auto tokens() const {
+    return grid<T>(cells_.tokens);
+  }
   /// Each cell's largest logit in the latest pass, in nats.
-  [[nodiscard]] auto confidence() const { return grid(cells_.confidence) * float{logit_unit}; }
+  template <class T = std::int16_t>
+  [[nodiscard]] auto confidence() const {
+    return grid<T>(cells_.confidence) * float{logit_unit};
+  }
   /// While attending, -log2 of the probability of each cell's true code in the latest pass.
-  [[nodiscard]] auto surprise() const { return grid(cells_.surprise) * float{bits_per_logit_unit}; }
+  template <class T = std::int16_t>
+  [[nodiscard]] auto surprise() const {
+    return grid<T>(cells_.surprise) * float{bits_per_logit_unit};
+  }
 
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] Isa isa() const { return isa_; }
@@ -92,8 +100,8 @@ class Engine {
   Engine(const Model& model, std::span<std::byte> arena, Isa isa);
 
   template <class T>
-  [[nodiscard]] auto grid(T* cells) const -> decltype(borrow<const T>(cells, 0U, 0U)) {
-    return borrow<const T>(cells, model_.shape().grid_height, model_.shape().grid_width);
+  [[nodiscard]] auto grid(const T* cells) const {
+    return borrow(cells, model_.shape().grid_height, model_.shape().grid_width);
   }
 
   Result<Episode> plan(Image image, const MemorizeOptions& options) const;

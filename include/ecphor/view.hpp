@@ -89,6 +89,11 @@ class View {
   Strides strides_{};
 };
 
+/// Defined in xtensor.hpp, which ecphor.hpp includes. The library's own sources must not include
+/// it, as xtensor brings iostream's start-up code with it.
+template <class T, class... Lengths>
+auto borrow(T* data, Lengths... lengths);
+
 using Vector = View<const float, 1>;
 using MutableVector = View<float, 1>;
 using Matrix = View<const float, 2>;

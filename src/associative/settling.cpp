@@ -28,24 +28,30 @@ bool Settling::advance(const Outcome& outcome) {
     return false;
   }
 
-  // The state holds this step for a moment, to be compared with the last.
-  for (std::size_t i = 0; i < state.size(); ++i) state[i] = next[i] - state[i];
+  // The state holds this step for a moment, to be compared with the last. A feature that moves by
+  // no more than its own rounding has stopped: a large one must not hide a small one that has not.
+  for (std::size_t i = 0; i < state.size(); ++i) {
+    const float change = next[i] - state[i];
+    state[i] = std::abs(change) > 4 * rounding * std::abs(next[i]) ? change : 0;
+  }
   const float step = std::sqrt(search_.dot(state, state));
   const bool comparable = last_step_ > 0 && step > 0;
   const float alignment = comparable ? search_.dot(state, move) / step / last_step_ : 1;
-  std::ranges::copy(state, move.begin());
-  std::ranges::copy(next, state.begin());
+  for (std::size_t i = 0; i < state.size(); ++i) {
+    move[i] = std::exchange(state[i], next[i]);
+    next[i] = move[i] != 0 ? next[i] : 0;
+  }
 
   length_ = search_.distance_to(outcome.nearest, state);
-  noise_ = rounding * (std::sqrt(search_.dot(state, state)) + length_);
+  if (step > 0) noise_ = rounding * (std::sqrt(search_.dot(next, next)) + length_);
   rates_ = {comparable ? step / last_step_ : 1, rates_[0]};
   step_ = last_step_ = step;
 
   const float rate = std::max(rates_[0], rates_[1]);
   const bool faint = step <= clear_of_noise * noise_;
-  if (!faint && rate < 1) clear_rate_ = rate;
   error_ = rate < 1 ? step / (1 - rate) : numbers::infinity;
-  if (faint) error_ = std::max(step, noise_) / (1 - clear_rate_);
+  if (faint) error_ = error_in_noise();
+  mark_progress(step > 0 ? step : noise_);
 
   // Rounding turns the steps this way and that; a slow drift does not.
   const bool settled = step <= noise_ || (faint && alignment <= 0) ||
@@ -57,6 +63,24 @@ bool Settling::advance(const Outcome& outcome) {
   }
   if (!settled && leap_ && step > 8 * noise_) leap(step, alignment);
   return settled;
+}
+
+/// A mark is set whenever the step has halved, or has grown past the last.
+void Settling::mark_progress(float step) {
+  if (step > marks_[0].step) {
+    marks_.fill({step, travelled_});
+  } else if (step < marks_[0].step / 2) {
+    marks_ = {Mark{step, travelled_}, marks_[0]};
+  }
+  travelled_ += step;
+}
+
+/// Rounding hides how one step compares with the next, but not how far the state has come while
+/// its steps shrank by half or more. At that slope, this is how far is left.
+float Settling::error_in_noise() const {
+  const float step = std::max(step_, 4 * noise_);
+  const Mark& mark = marks_[0].step > 2 * step ? marks_[0] : marks_[1];
+  return step * std::max(1.0F, (travelled_ - mark.travelled) / std::max(mark.step - step, step));
 }
 
 /// The leap stops short of where the series ends, and of a tenth of the local scale, so that it
@@ -72,6 +96,7 @@ void Settling::leap(float step, float alignment) {
   if (steps < 2) return;
   const std::span state = search_.state();
   for (std::size_t i = 0; i < state.size(); ++i) state[i] += steps * search_.move()[i];
+  travelled_ += steps * step;
   forget_steps();
 }
 

@@ -23,14 +23,21 @@ class Settling {
 
   /// The estimated distance to the fixed point; infinite while the steps do not shrink.
   [[nodiscard]] float error() const { return error_; }
+  /// The length of the whole path so far.
+  [[nodiscard]] float travelled() const { return travelled_; }
   /// The length of the latest step.
   [[nodiscard]] float step() const { return step_; }
   /// The distance to the nearest trace, which is the local scale of the data.
   [[nodiscard]] float length() const { return length_; }
-  /// Distances below this are rounding.
-  [[nodiscard]] float noise() const { return noise_; }
 
  private:
+  struct Mark {
+    float step;
+    float travelled;
+  };
+
+  void mark_progress(float step);
+  [[nodiscard]] float error_in_noise() const;
   void forget_steps();
   void leap(float step, float alignment);
   void tip_towards(Id nearest);
@@ -41,11 +48,12 @@ class Settling {
 
   float last_step_ = 0;               // 0 if there is none to compare with
   std::array<float, 2> rates_{1, 1};  // each step over the one before; the latest first
-  float clear_rate_ = 0;              // the last one that stood well above the noise
+  std::array<Mark, 2> marks_{};       // the latest first
+  float travelled_ = 0;
   float step_ = 0;
   float error_ = 0;
   float length_ = 0;
-  float noise_ = 0;
+  float noise_ = 0;  // steps below this are rounding
 };
 
 }  // namespace ecphor

@@ -23,21 +23,20 @@ class StablePoints {
   /// Settles the search until it meets a known point or makes a new one.
   Result<std::uint32_t> settle(Search& search) {
     Settling settling(search, true);
-    float travelled = 0;
     for (std::size_t step = 1;; ++step) {
       const auto outcome = search.read_keys();
       if (!outcome) return outcome.status();
       const bool over = settling.advance(*outcome) || step == search.options().steps;
-      travelled += settling.step();
 
       // What is left to go makes up for a slow approach that ran out of steps or of precision.
-      const float doubt = over ? 4 * std::min(settling.error(), travelled / 16) : 0;
+      const float doubt = over ? 4 * std::min(settling.error(), settling.travelled() / 16) : 0;
       if (over || settling.step() < capture * settling.length()) {
         if (const auto known = find(search, doubt)) return *known;
       }
       if (over) {
         std::ranges::copy(search.state(), buffers_.points + count_ * stride_);
-        buffers_.reaches[count_] = capture * settling.length() + 4 * settling.noise() + doubt;
+        buffers_.reaches[count_] = capture * settling.length() + doubt +
+                                   0x1p-22F * std::sqrt(search.dot(search.state(), search.state()));
         return count_++;
       }
     }
