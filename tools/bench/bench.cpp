@@ -8,6 +8,7 @@
 #include "cli/output.hpp"
 #include "ecphor/frame.hpp"
 #include "ecphor/memory.hpp"
+#include "ecphor/xtensor.hpp"
 #include "readers/images.hpp"
 
 namespace ecphor::tools {

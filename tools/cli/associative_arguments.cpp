@@ -115,7 +115,7 @@ void add_classify(CLI::App& app) {
                   "Learn row by row, and each test row after labelling it");
   flags
       ->add_option("--standardize", command->standardize,
-                   "Z-score over the last N rows; 0 for never [online hopfield: 100; else 0]")
+                   "Z-score over the last N rows; 0 for never [online hopfield: 50; else 0]")
       ->transform(whole(0));
   flags->add_option("--decay", command->decay, "Each row multiplies older strengths by this [1]")
       ->check(number(1e-9, 1));

@@ -14,8 +14,6 @@
 namespace ecphor::tools {
 namespace {
 
-constexpr std::size_t online_standard = 100;
-
 ClassifierOptions options_of(const ClassifyCommand& command) {
   const auto only_for = [&](bool given, const char* flag, ClassifyModel model) {
     if (given && command.model != model)
@@ -28,7 +26,7 @@ ClassifierOptions options_of(const ClassifyCommand& command) {
 
   ClassifierOptions options{.choice = command.choice,
                             .standardize_over = command.standardize.value_or(
-                                command.online && hopfield ? online_standard : 0),
+                                command.online && hopfield ? Classifier::usual_standard : 0),
                             .decay = command.decay,
                             .overwrite_oldest = command.capacity.has_value()};
   if (options.standardize_over == 1) throw UsageError("--standardize needs at least 2 rows");

@@ -9,6 +9,7 @@
 #include "cli/loaded_model.hpp"
 #include "cli/names.hpp"
 #include "ecphor/hierarchy.hpp"
+#include "ecphor/xtensor.hpp"
 #include "readers/images.hpp"
 
 namespace ecphor::tools {

@@ -81,6 +81,7 @@ void add_roundtrip(CLI::App& app) {
   add_attention(flags, command->attention);
   add_completion(flags, command->completion);
   add_seed(flags, command->attention.seed);
+  flags->add_flag("--logits", command->logits, "Also write logits.npy: each trace's, in 1/256 nat");
   flags->add_option("--out", command->out, "The folder for recalled.npy, tokens.npy and bytes.npy")
       ->required();
 }

@@ -14,7 +14,7 @@ namespace ecphor::tools {
 
 using Path = std::filesystem::path;
 
-inline constexpr const char* default_model = "digits";
+inline constexpr const char* default_model = "camera";
 
 struct DemoCommand {
   Path out = "demo";
@@ -49,6 +49,7 @@ struct RoundtripCommand {
   std::vector<std::size_t> keeps;
   MemorizeOptions attention;
   RecallOptions completion;
+  bool logits = false;
   Path out;
 };
 

@@ -86,7 +86,10 @@ double HierarchyReport::width(std::size_t level) const {
 std::vector<std::size_t> HierarchyReport::main_levels() const {
   const std::size_t last = hierarchy_.level_count() - 1;
   std::vector<std::size_t> levels;
-  for (std::size_t level = 1; level < last; ++level) levels.push_back(level);
+  for (std::size_t level = 1; level < last; ++level) {
+    // One in which most cues are alone is only the way to the last.
+    if (2 * hierarchy_.level(level).group_count <= input_.cues.size() + 1) levels.push_back(level);
+  }
   std::ranges::stable_sort(levels, std::greater(), [&](std::size_t level) { return width(level); });
   levels.resize(std::min(levels.size(), most_inner_levels));
   const double widest = levels.empty() ? 0 : width(levels[0]);

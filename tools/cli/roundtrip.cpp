@@ -54,7 +54,7 @@ void run(const RoundtripCommand& command) {
   RecallOptions completion = command.completion;
   attention.keep = std::ranges::max(keeps);
   check_limits(shape, attention);
-  for (const char* const name : {"recalled.npy", "tokens.npy", "bytes.npy"}) {
+  for (const char* const name : {"recalled.npy", "tokens.npy", "bytes.npy", "logits.npy"}) {
     refuse_to_overwrite(command.out / name, command.images);
   }
   const ImageStack images = read_images(command.images, shape.image());
@@ -65,6 +65,7 @@ void run(const RoundtripCommand& command) {
   std::vector<std::uint8_t> recalled(count * height * width * colours);
   std::vector<Token> tokens(count * shape.cells());
   std::vector<std::int32_t> bytes(count);
+  std::vector<std::int16_t> logits(command.logits ? tokens.size() * shape.codes : 0);
   Progress progress("remembering and recalling");
   for (std::size_t index = 0; index < images.size(); ++index, ++attention.seed) {
     completion.seed = attention.seed;
@@ -77,6 +78,12 @@ void run(const RoundtripCommand& command) {
       const std::span grid = std::span(tokens).subspan(at * shape.cells(), shape.cells());
       bytes[at] =
           static_cast<std::int32_t>(check(unpack_trace(shape, traces[i], grid), "roundtrip"));
+      if (!command.logits) continue;
+      const View<std::int16_t, 3> its_logits(&logits[at * grid.size() * shape.codes],
+                                             {shape.grid_height, shape.grid_width, shape.codes});
+      check(
+          model.engine().predict({grid.data(), {shape.grid_height, shape.grid_width}}, its_logits),
+          "roundtrip");
     }
     progress.show(static_cast<double>(index) / static_cast<double>(images.size()));
   }
@@ -84,6 +91,9 @@ void run(const RoundtripCommand& command) {
             {keeps.size(), images.size(), height, width, colours});
   write_npy(command.out / "tokens.npy", tokens, {keeps.size(), images.size(), shape.cells()});
   write_npy(command.out / "bytes.npy", bytes, {keeps.size(), images.size()});
+  if (command.logits)
+    write_npy(command.out / "logits.npy", logits,
+              {keeps.size(), images.size(), shape.cells(), shape.codes});
 }
 
 }  // namespace ecphor::tools

@@ -34,19 +34,20 @@ Vectors attended(Vectors vectors, Vector weights) {
   return vectors;
 }
 
-/// The least cosine between a cue's stable point and the mean of the items in its category.
-double least_cosine(HierarchyReport& report, const Level& level, const Labels& labels) {
-  const Vectors& cues = report.input().cues;
-  const Vectors points = report.prototypes(level);
+/// The least cosine between a cue's stable point and the mean of its category's `members`, which
+/// are the items themselves or the traces of each in turn.
+double least_cosine(const Vectors& points, const Level& level, const Labels& labels,
+                    const Vectors& members) {
   const auto row = [](const Vectors& all, std::size_t index) {
     return borrow(all[index].data(), all.width);
   };
-  xt::xtensor<float, 2> means = xt::zeros<float>({labels.classes.size(), cues.width});
-  for (std::size_t cue = 0; cue < cues.size(); ++cue)
-    xt::row(means, labels.of[cue]) += row(cues, cue);
+  xt::xtensor<float, 2> means = xt::zeros<float>({labels.classes.size(), members.width});
+  for (std::size_t member = 0; member < members.size(); ++member) {
+    xt::row(means, labels.of[member * labels.of.size() / members.size()]) += row(members, member);
+  }
 
   double least = 1;
-  for (std::size_t cue = 0; cue < cues.size(); ++cue) {
+  for (std::size_t cue = 0; cue < labels.of.size(); ++cue) {
     const auto mean = xt::row(means, labels.of[cue]);
     const auto point = row(points, level.groups[cue]);
     const auto dot = [](const auto& a, const auto& b) -> double { return xt::sum(a * b)(); };
@@ -68,12 +69,15 @@ Json run_condition(const ExperimentCommand& command, const std::string& name,
   for (const Labels& labels : report.input().labels) {
     const auto [index, nmi] = report.best_level(labels);
     const Level level = report.hierarchy().level(index);
-    const double cosine = least_cosine(report, level, labels);
-    result[labels.name] = {{"nmi", nmi},
-                           {"beta_from", tidy(level.beta_from)},
-                           {"beta_to", tidy(level.beta_to)},
-                           {"groups", level.group_count},
-                           {"least_cosine", cosine}};
+    const Vectors points = report.prototypes(level);
+    const double cosine = least_cosine(points, level, labels, report.input().traces);
+    result[labels.name] = {
+        {"nmi", nmi},
+        {"beta_from", tidy(level.beta_from)},
+        {"beta_to", tidy(level.beta_to)},
+        {"groups", level.group_count},
+        {"cosine_with_traces", cosine},
+        {"cosine_with_items", least_cosine(points, level, labels, report.input().cues)}};
     if (!command.json) fmt::print("{:>12.2f}{:>7.1f}{:>8.3f}", nmi, level.beta_from, cosine);
   }
   if (!command.json) fmt::print("\n");
@@ -83,8 +87,8 @@ Json run_condition(const ExperimentCommand& command, const std::string& name,
 void print_heading(const ExperimentCommand& command, const std::vector<Labels>& all) {
   if (command.json) return;
   fmt::print(
-      "The best NMI, the beta where it begins, and the stable points' least cosine with "
-      "their category's mean\n{:<16}",
+      "The best NMI, the beta where it begins, and in its middle the least cosine between a\n"
+      "stable point and the mean of its category's traces\n\n{:<16}",
       "");
   for (const Labels& labels : all) fmt::print("{:>12}{:>7}{:>8}", labels.name, "beta", "cosine");
   fmt::print("\n");
