@@ -1,0 +1,203 @@
+#include "ecphor/classifier.hpp"
+
+#include <cstdlib>
+
+#include "readers/table.hpp"
+#include "support/memories.hpp"
+
+namespace ecphor::tests {
+namespace {
+
+struct Trial {
+  Floats rates;
+  std::int32_t label;
+};
+using Trials = std::vector<Trial>;
+
+class Rig {
+ public:
+  explicit Rig(const ClassifierShape& shape, const ClassifierOptions& options = {})
+      : chances(shape.classes),
+        buffer_(Classifier::bytes(shape)),
+        classifier_(must(Classifier::create(shape, buffer_, options))) {}
+
+  Classifier* operator->() { return &classifier_; }
+
+  std::int32_t guess(const Floats& rates) {
+    return must(classifier_.predict(rates, chances)).label;
+  }
+
+  void learn(const Trials& trials) {
+    for (const auto& [rates, label] : trials) must(classifier_.learn(rates, label));
+  }
+
+  double accuracy(const Trials& trials) {
+    const auto right = std::ranges::count_if(
+        trials, [&](const Trial& each) { return guess(each.rates) == each.label; });
+    return static_cast<double>(right) / static_cast<double>(trials.size());
+  }
+
+  Floats chances;
+
+ private:
+  Bytes buffer_;
+  Classifier classifier_;
+};
+
+/// Four classes that each raise their own quarter of 40 noisy features a little.
+Trials simulate(std::size_t count, Random& random, float gain = 1) {
+  Trials trials;
+  while (trials.size() < count) {
+    const std::uint32_t label = random.below(4);
+    Floats rates = noise(40, random, 2);
+    for (std::size_t i = 0; i < 40; ++i)
+      rates[i] = gain * (rates[i] + (i % 4 == label ? 1.0F : 0.0F) + static_cast<float>(i));
+    trials.push_back({rates, static_cast<std::int32_t>(label)});
+  }
+  return trials;
+}
+
+const char* data_folder() { return std::getenv("ECPHOR_DATA"); }
+
+}  // namespace
+
+TEST_CASE("a classifier starts empty, and one trial is enough to answer") {
+  Rig rig({2, 2, 3});
+  CHECK(rig->predict(Floats{1, 2}, rig.chances).status() == Status::empty);
+  must(rig->learn(Floats{1, 2}, 2));
+  CHECK(rig.guess({5, missing}) == 2);
+  CHECK(rig.chances == Floats{0, 0, 1});
+  CHECK(rig->learn(Floats{1, 2}, 3) == Status::no_label);
+  CHECK(rig->learn(Floats{1, missing}, 0) == Status::not_finite);
+  must(rig->learn(Floats{9, 9}, 0));
+  CHECK(rig.guess({8, 8}) == 0);
+  CHECK(rig->learn(Floats{1, 2}, 0) == Status::full);
+
+  Bytes buffer(Classifier::bytes({2, 2, 3}) - 1);
+  CHECK(Classifier::create({2, 2, 3}, buffer).status() == Status::buffer_too_small);
+}
+
+TEST_CASE("the beta that is learnt online beats the nearest neighbour, in any units") {
+  std::vector<double> accuracies;
+  for (const float units : {1.0F, 0x1p-20F}) {
+    Random random(1);
+    const Trials taught = simulate(300, random, units);
+    const Trials held_out = simulate(1000, random, units);
+    Rig tuned({300, 40, 4});
+    Rig nearest({300, 40, 4}, {.retrieval = {.beta = INFINITY}});
+    tuned.learn(taught);
+    nearest.learn(taught);
+    accuracies.push_back(tuned.accuracy(held_out));
+    CHECK(accuracies.back() > nearest.accuracy(held_out) + 0.1);
+  }
+  CHECK(accuracies[0] == accuracies[1]);
+}
+
+TEST_CASE("tuning reaches the best leave-one-out accuracy of any half octave of beta") {
+  Random random(2);
+  const Trials trials = simulate(80, random);
+  Rig rig({80, 40, 4});
+  for (const auto& [rates, label] : trials) must(rig->store(rates, label));
+  must(rig->tune(80));
+
+  const auto right = [&](double beta) {
+    return std::ranges::count_if(trials, [&](const Trial& left_out) {
+      Doubles evidence(4);
+      for (const Trial& other : trials) {
+        const double score = plain::euclidean(plain::widened(left_out.rates), other.rates);
+        if (&other != &left_out)
+          evidence[static_cast<std::size_t>(other.label)] += std::exp(beta * score);
+      }
+      return std::ranges::max_element(evidence) - evidence.begin() == left_out.label;
+    });
+  };
+  for (int half = -6; half <= 6; ++half)
+    CHECK(right(rig->beta()) >= right(rig->beta() * std::exp2(half / 2.0)));
+}
+
+TEST_CASE("equal priors make up for a class that is three times as frequent") {
+  for (const bool equal : {false, true}) {
+    Rig rig({4, 1, 2}, {.retrieval = {.beta = 1}, .choice = {.equal_priors = equal}});
+    rig.learn({{{-1}, 0}, {{-1}, 0}, {{-1}, 0}, {{1}, 1}});
+    rig.guess({0});
+    CHECK(rig.chances[0] == doctest::Approx(equal ? 0.5 : 0.75));
+  }
+}
+
+TEST_CASE("decay favours recent trials, and overwriting drops the oldest") {
+  Rig fading({3, 1, 3}, {.retrieval = {.beta = 0}, .decay = 0.5F});
+  fading.learn({{{0}, 0}, {{0}, 1}, {{0}, 2}});
+  fading.guess({0});
+  CHECK(largest_gap(fading.chances, {1 / 7.0, 2 / 7.0, 4 / 7.0}) < 1e-6);
+
+  Rig ring({2, 1, 5}, {.retrieval = {.beta = 0}, .overwrite_oldest = true});
+  ring.learn({{{0}, 0}, {{0}, 1}, {{0}, 2}, {{0}, 3}, {{0}, 4}});
+  ring.guess({0});
+  CHECK(ring.chances == Floats{0, 0, 0, 0.5F, 0.5F});
+}
+
+TEST_CASE("while the standard warms up, the traces are the z-scores of all trials so far") {
+  Rig rig({4, 2, 1}, {.standardize_over = 10});
+  rig.learn({{{1, 5}, 0}, {{1, 5}, 0}, {{7, 5}, 0}, {{11, 5}, 0}});
+  Floats trace(2);
+  must(rig->memory().read(0, trace));
+  CHECK(largest_gap(trace, {-4 / std::sqrt(18.0), 0}) < 1e-6);
+  CHECK(rig->predict(Floats{INFINITY, 5}, rig.chances).status() == Status::not_finite);
+}
+
+TEST_CASE("a running standard follows a fall in every rate") {
+  Random random(3);
+  Rig rig({600, 40, 4}, {.standardize_over = Classifier::usual_standard});
+  rig.learn(simulate(300, random));
+  const double before = rig.accuracy(simulate(1000, random));
+  CHECK(rig.accuracy(simulate(1000, random, 0.7F)) < before - 0.2);
+  // This fall is up to ten deviations, which takes several windows to forget.
+  rig.learn(simulate(300, random, 0.7F));
+  CHECK(rig.accuracy(simulate(1000, random, 0.7F)) > before - 0.05);
+}
+
+TEST_CASE("on IT neurons, decoding is back within 5 points 100 trials after rates fall by 30%" *
+          doctest::skip(data_folder() == nullptr)) {
+  const tools::Table table =
+      tools::read_table(std::filesystem::path(data_folder()) / "neural/it_7objects.csv");
+  std::vector<std::string> objects;
+  Trials stored;
+  Trials tested;
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    const std::string& object = table.text[0].cells[row];
+    if (objects.empty() || objects.back() != object) objects.push_back(object);
+    const std::span cells = std::span(table.values).subspan(row * table.width(), table.width());
+    (cells[0] < 14 ? stored : tested)
+        .push_back(
+            {{cells.begin() + 1, cells.end()}, static_cast<std::int32_t>(objects.size()) - 1});
+  }
+  REQUIRE(objects.size() == 7);
+  const auto fallen = [](Trials trials) {
+    for (Trial& trial : trials) {
+      for (float& rate : trial.rates) rate *= 0.7F;
+    }
+    return trials;
+  };
+
+  Rig batch({294, 132, 7});
+  for (const auto& [rates, label] : stored) must(batch->store(rates, label));
+  must(batch->tune(294));
+  const double baseline = batch.accuracy(tested);
+  CHECK(baseline >= 0.70);
+
+  // Each trial is learnt once: 194 at the old rates, then 100 at the new.
+  Doubles accuracies;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    Random random(seed);
+    for (std::uint32_t i = 293; i > 0; --i) std::swap(stored[i], stored[random.below(i + 1)]);
+    Rig rig({294, 132, 7}, {.standardize_over = Classifier::usual_standard});
+    rig.learn({stored.begin(), stored.end() - 100});
+    rig.learn(fallen({stored.end() - 100, stored.end()}));
+    accuracies.push_back(rig.accuracy(fallen(tested)));
+  }
+  MESSAGE("batch ", baseline, "; after the fall, mean ", plain::sum(accuracies) / 20, ", worst ",
+          std::ranges::min(accuracies));
+  CHECK(plain::sum(accuracies) / 20 >= baseline - 0.05);
+}
+
+}  // namespace ecphor::tests

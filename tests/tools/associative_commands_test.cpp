@@ -1,0 +1,226 @@
+#include <fmt/format.h>
+
+#include "support/check.hpp"
+#include "support/nosofsky.hpp"
+#include "support/program.hpp"
+
+namespace ecphor::tests {
+namespace {
+
+using Doubles = std::vector<double>;
+
+const char* data_folder() { return std::getenv("ECPHOR_DATA"); }
+
+constexpr const char* animals =
+    "name,kind,legs,size\n"
+    "cat,pet,4,1\ndog,pet,4,1.5\nhorse,farm,4,9\ncow,farm,4,9.5\nhen,bird,200,0.5\nduck,bird,200,"
+    "1\n";
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Program,
+                  "retrieve aims at the single item, matches columns by name, and fills gaps") {
+  write("t.csv", animals);
+  write("c.csv", "Size,legs\n9.1,4\n0.4,\n");
+  const Json results = json("retrieve t.csv --cue c.csv -o out.csv")["results"];
+  CHECK(results[0]["state"] == Json{4, 9});
+  CHECK(results[0]["status"] == "converged");
+  CHECK(results[0]["support"] == 1);
+  CHECK(results[1]["nearest"] == 4);
+  CHECK(results[1]["strongest"][0]["name"] == "hen");
+  CHECK(read("out.csv") == "cue,status,legs,size\n0,converged,4,9\n1,converged,200,0.5\n");
+
+  CHECK(
+      largest_gap(json("retrieve t.csv --cue c.csv --beta 0 --storage f16")["results"][0]["state"],
+                  {416 / 6.0, 3.75}) < 1e-4);
+  CHECK(json("retrieve t.csv --cue c.csv --support 3")["results"][0]["support"] ==
+        doctest::Approx(3));
+  CHECK(json("retrieve t.csv --cue c.csv --beta 0.1 --steps 1")["results"][0]["status"] ==
+        "step_limit");
+  CHECK(largest_gap(
+            json("retrieve t.csv --cue t.csv --weights 0.75,4 --normalize")["results"][0]["state"],
+            {0.6, 0.8}) < 1e-6);
+}
+
+TEST_CASE_FIXTURE(Program, "features far from 0 keep the digits that a float would lose") {
+  write("t.csv", "1700000000000,5\n1700000000001,5\n1700000000002,5\n");
+  for (const std::string storage : {"f32", "f16", "i8"}) {
+    CHECK(json("retrieve t.csv --cue t.csv --storage " + storage)["results"][2]["state"] ==
+          Json{1700000000002, 5});
+  }
+}
+
+TEST_CASE_FIXTURE(Program, "one bad cue fails alone, with its line") {
+  write("t.csv", "a,b\n1,2\n3,4\n");
+  write("c.csv", "a,b\n1,2\nNaN,NaN\n3,4\n");
+  const Run run = shell("ecphor retrieve t.csv --cue c.csv --json");
+  CHECK(run.status == 1);
+  CHECK(run.err.find("c.csv: line 3: every feature") != std::string::npos);
+  const Json results = Json::parse(run.out)["results"];
+  CHECK(results[1]["status"] == "failed");
+  CHECK(results[2]["state"] == Json{3, 4});
+}
+
+TEST_CASE_FIXTURE(Program,
+                  "a table that does not fit its part is refused, with the file and the cause") {
+  write("t.csv", animals);
+  write("gap.csv", "a,b\n1,2\n3,\n");
+  write("wide.csv", "1,2,3\n");
+  write("other.csv", "legs,mass\n1,2\n");
+  write("empty.csv", "");
+  refuses("retrieve gone.csv --cue t.csv", {"gone.csv", "No such file"});
+  refuses("retrieve empty.csv --cue t.csv", {"empty.csv"});
+  refuses("hierarchy gap.csv", {"gap.csv: line 3", "empty or NaN"});
+  refuses("retrieve t.csv --cue wide.csv", {"wide.csv", "3 features"});
+  refuses("retrieve t.csv --cue other.csv", {"other.csv", "size"});
+  refuses("retrieve t.csv --cue t.csv --weights 1,2,3", {"--weights", "3 numbers"});
+  refuses("retrieve t.csv --cue t.csv -o t.csv", {"t.csv", "overwritten"});
+  refuses("classify t.csv --label colour --test t.csv", {"t.csv", "colour"});
+  refuses("hierarchy t.csv --labels other.csv", {"other.csv", "1 rows"});
+  CHECK(read("t.csv") == animals);
+}
+
+TEST_CASE_FIXTURE(Program, "hierarchy finds the levels, their prototypes and the tree") {
+  write("t.csv", animals);
+  const Json levels = json("hierarchy t.csv --label kind")["levels"];
+  REQUIRE(levels.size() == 4);
+  CHECK(levels[1]["groups"] == Json{0, 0, 0, 0, 1, 1});
+  CHECK(levels[2]["groups"] == Json{0, 0, 1, 1, 2, 2});
+  CHECK(levels[2]["parents"] == Json{0, 0, 1});
+  CHECK(levels[2]["nmi"]["kind"] == 1);
+  CHECK(largest_gap(levels[2]["prototypes"][1], {4, 9.25}) < 1e-3);
+  CHECK(output("hierarchy t.csv").find("|  |- cat, dog\n|  `- horse, cow\n`- hen, duck\n") !=
+        std::string::npos);
+
+  const Json sweep = json("hierarchy t.csv --betas 1:100:3 -o groups.csv")["sweep"];
+  CHECK(sweep[1]["beta"] == 10);
+  CHECK(sweep.size() == 3);
+  CHECK(read("groups.csv").starts_with("cue,beta 1,beta 100\ncat,0,0\ndog,0,1\n"));
+}
+
+TEST_CASE_FIXTURE(Program, "labels are matched by name or by order, with a header or none") {
+  write("t.csv", animals);
+  for (const char* const labels :
+       {"a\na\nb\nb\nc\nc\n", "kind\na\na\nb\nb\nc\nc\n", "7\n7\n8\n8\n9\n9\n",
+        "word,kind\nDuck,c\nhen,c\nyak,b\ncow,b\nhorse,b\ndog,a\ncat,a\n",
+        "duck,c\nhen,c\ncow,b\nhorse,b\ndog,a\ncat,a\n"}) {
+    write("labels.csv", labels);
+    CAPTURE(labels);
+    CHECK(json("hierarchy t.csv --labels labels.csv")["labels"][0]["groups"] ==
+          Json{0, 0, 1, 1, 2, 2});
+  }
+}
+
+TEST_CASE_FIXTURE(Program, "classify gives sorted classes and each model's probabilities") {
+  write("train.csv", "x,y,z,class,n\n0,1,1,b,3\n1,0,2,b,1\n1,0,5,a,1\n0,1,1,a,5\n9,9,9,,1\n");
+  write("test.csv", "x,y,z\n1,0,0\n");
+  const std::string start = "classify train.csv --label class --test test.csv ";
+  const Json gcm =
+      json(start + "--strength n --model gcm --c 3 --r 1 --p 1 --weights 0.2,0.3,0.5 --bias 2,1");
+  CHECK(gcm["classes"] == Json{"a", "b"});
+  CHECK(gcm["results"][0]["label"] == "a");
+  CHECK(gcm["results"][0]["probabilities"][1] == doctest::Approx(0.285261575734667));
+
+  // Against 1,0,0 only the second and third traces are alike, both by 1/2.
+  CHECK(json(start + "--ignore n --model minerva2")["results"][0]["probabilities"] ==
+        Json{0.5, 0.5});
+  CHECK(json(start + "--ignore n --model rem")["results"][0]["probabilities"] == Json{0.5, 0.5});
+
+  write("rows.csv", "54,54,54,0\n200,200,200,1\n");
+  write("bare.csv", "200,200,200\n54,54,54\n");
+  CHECK(json("classify rows.csv --label 3 --test rows.csv")["accuracy"] == 1);
+  CHECK(json("classify rows.csv --label 3 --test bare.csv")["results"][0]["label"] == "1");
+}
+
+TEST_CASE_FIXTURE(Program, "labels stay text in a CSV") {
+  write("t.csv", "x,class\n1,=1+1\n9,\"a,\"\"b\"\"\"\n");
+  output("classify t.csv --label class --test t.csv --c inf -o out.csv");
+  CHECK(read("out.csv") == "label,\"'=1+1\",\"a,\"\"b\"\"\"\n\"'=1+1\",1,0\n\"a,\"\"b\"\"\",0,1\n");
+}
+
+TEST_CASE_FIXTURE(Program,
+                  "fit recovers Nosofsky's parameters from counts, or from trials by participant") {
+  std::string counts = "angle,size,category,one,two\n";
+  std::string trials = "who,angle,size,category,said\n";
+  for (const nosofsky::Stimulus& each : nosofsky::stimuli) {
+    const std::string row = fmt::format("{},{},{}", each.angle, each.size,
+                                        each.category == 0 ? "" : std::to_string(each.category));
+    counts += fmt::format("{},{},{}\n", row, each.chose_first, each.chose_second);
+    for (int i = 0; i < each.chose_first + each.chose_second; ++i) {
+      trials +=
+          fmt::format("7,{},{}\n8,{},{}\n", row, i < each.chose_first ? 1 : 2, row, 1 + i % 2);
+    }
+  }
+  write("counts.csv", counts);
+  write("trials.csv", trials);
+  const std::string start = "fit gcm counts.csv --label category --counts one,two --set p=2 ";
+
+  const Json fit = json(start)["fits"][0];
+  CHECK(largest_gap(Doubles{fit["c"], fit["weights"][0], fit["bias"][0]}, {1.6, 0.1, 0.5}) < 0.01);
+  const Json published = json(start + "--set c=1.6,w:angle=0.1,bias:1=0.5")["fits"][0];
+  CHECK(published["free_parameters"] == 0);
+  CHECK(fit["log_likelihood"] >= published["log_likelihood"]);
+
+  double likelihood = 0;
+  for (const Json& each : fit["predictions"]) {
+    for (const std::size_t i : {0U, 1U})
+      likelihood +=
+          each["counts"][i].get<double>() * std::log(each["probabilities"][i].get<double>());
+  }
+  CHECK(largest_gap(Doubles{fit["log_likelihood"], fit["aic"], fit["bic"]},
+                    {likelihood, 6 - 2 * likelihood, 3 * std::log(2405) - 2 * likelihood}) < 1e-3);
+  CHECK(json(start + "--set w:angle=0.3:0.6")["fits"][0]["weights"][0] == doctest::Approx(0.3));
+  refuses(start + "--set w:angle=0.7,w:size=0.7", {"sum to 1"});
+
+  const Json fits = json(
+      "fit gcm trials.csv --label category --response said --participant who --set p=2")["fits"];
+  CHECK(fits[0]["log_likelihood"] == fit["log_likelihood"]);
+  CHECK(fits[1]["participant"] == "8");
+  CHECK(fits[1]["c"] < 0.05);
+}
+
+TEST_CASE_FIXTURE(Program, "fitted attention weights can be given to the other commands") {
+  write("t.csv", "kind,signal,noise\na,1,3\na,1,-3\nb,-1,3\nb,-1,-3\n");
+  CHECK(json("fit attention t.csv --label kind -o w.csv")["last_loss"] < 0.01);
+  CHECK(json("hierarchy t.csv --label kind")["labels"][0]["best_nmi"] < 1);
+  CHECK(json("hierarchy t.csv --label kind --weights w.csv --normalize")["labels"][0]["best_nmi"] ==
+        1);
+}
+
+TEST_CASE_FIXTURE(Program, "the clusters experiment finds both levels under the paper's noise") {
+  const Json study = json("experiment clusters --kappa inf,500,200,100,50");
+  for (std::size_t i = 0; i < 5; ++i) {
+    CAPTURE(i);
+    for (const char* const level : {"higher", "lower"}) {
+      if (i > 2 && level == std::string("lower")) continue;
+      CHECK(study["conditions"][i][level]["nmi"] == 1);
+      CHECK(study["conditions"][i][level]["cosine_with_traces"] >= 0.99);
+    }
+  }
+  CHECK(study["noise_free_levels"].size() == 3);
+}
+
+TEST_CASE_FIXTURE(Program,
+                  "on 50-d GloVe the words experiment fits attention and finds the higher level" *
+                      doctest::skip(data_folder() == nullptr)) {
+  const Json study = json(fmt::format(
+      "experiment words '{0}/words/glove.6B.50d.table1.txt' --categories '{0}/words/table1.tsv'",
+      data_folder()));
+  CHECK(largest_gap(Doubles{study["first_loss"], study["last_loss"]}, {1.140, 0.764}) < 0.001);
+  CHECK(study["conditions"][0]["high"]["nmi"] == 1);
+  CHECK(study["conditions"][1]["low"]["nmi"] > 0.8);
+}
+
+TEST_CASE_FIXTURE(
+    Program, "with default settings, classify decodes objects from IT neurons at 70% or better" *
+                 doctest::skip(data_folder() == nullptr)) {
+  REQUIRE(shell(fmt::format("awk -F, 'NR==1 || $3<14 {{print >\"train.csv\"}} NR==1 || $3>=14 "
+                            "{{print >\"test.csv\"}}' "
+                            "'{}/neural/it_7objects.csv'",
+                            data_folder()))
+              .status == 0);
+  CHECK(json("classify train.csv --label object --test test.csv --ignore repeat")["accuracy"] >=
+        0.70);
+}
+
+}  // namespace ecphor::tests
