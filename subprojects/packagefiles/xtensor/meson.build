@@ -1,0 +1,3 @@
+project('xtensor', 'cpp', version: '0.24.3')
+
+xtensor_dep = declare_dependency(include_directories: 'include')

@@ -1,0 +1,3 @@
+project('xtl', 'cpp', version: '0.7.2')
+
+xtl_dep = declare_dependency(include_directories: 'include')
