@@ -36,6 +36,6 @@ foreach name, path : paths
     cpp_args: library_args + path[1],
     dependencies: path_deps,
     include_directories: library_includes,
-    override_options: ['optimization=2'],
+    override_options: [get_option('b_sanitize') == 'none' ? 'optimization=2' : 'optimization=1'],
   )
 endforeach

@@ -12,7 +12,7 @@ suites = {
   'associative': ['classifier', 'hierarchy', 'memory', 'pitfalls', 'published', 'settling', 'step'],
   'episodic': ['bits', 'engine', 'frame', 'model', 'trace'],
   'kernels': ['math', 'network'],
-  'readers': ['delimited', 'input', 'npy', 'word_vectors'],
+  'readers': ['delimited', 'image', 'input', 'npy', 'word_vectors'],
   'store': ['log'],
   'tools': ['associative_commands', 'episodic_commands', 'experiments', 'quantizer'],
 }

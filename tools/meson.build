@@ -47,6 +47,7 @@ tool_library = static_library(
     'readers/columns.cpp',
     'readers/delimited.cpp',
     'readers/files.cpp',
+    'readers/image_file.cpp',
     'readers/images.cpp',
     'readers/input.cpp',
     'readers/layout.cpp',

@@ -99,7 +99,7 @@ class Classifier {
   ClassifierOptions options_;
   std::uint64_t trials_ = 0;
 
-  float spread_ = 0;  ///< How far the mean score lies below the best; betas are relative to it.
+  float log_spread_ = 0;  ///< Of the scores below the best; betas are relative to it.
   float spread_trials_ = 0;
   std::array<float, candidates> merits_{};
 };

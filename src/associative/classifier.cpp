@@ -22,6 +22,19 @@ float z_score(float value, float mean, float variance) {
   return variance > 0 ? (value - mean) / std::sqrt(variance) : value * 0;  // missing stays missing
 }
 
+/// The mean log2 of how far some of the scores lie below the best. In logs, one wild trace does not
+/// set the scale for all.
+std::optional<float> log_gap(const Field& field, float best) {
+  float sum = 0;
+  float count = 0;
+  for (std::size_t id = 0; id < field.slots; id += 1 + field.slots / 64) {
+    if (field.strengths[id] == 0 || field.scores[id] == best) continue;
+    sum += numbers::log2(best - field.scores[id]);
+    ++count;
+  }
+  return count > 0 ? std::optional(sum / count) : std::nullopt;
+}
+
 }  // namespace
 
 Result<Classifier> Classifier::create(const ClassifierShape& shape, std::span<std::byte> buffer,
@@ -51,8 +64,8 @@ bool Classifier::tunes() const {
 
 /// Half octaves, from an eighth of 1 / spread up.
 float Classifier::candidate(std::size_t index) const {
-  const float relative = numbers::exp2(static_cast<float>(index) / 2 - 3);
-  return spread_ > 0 ? relative / spread_ : numbers::infinity;
+  return spread_trials_ > 0 ? numbers::exp2(static_cast<float>(index) / 2 - 3 - log_spread_)
+                            : numbers::infinity;
 }
 
 float Classifier::beta() const {
@@ -80,7 +93,10 @@ void Classifier::update_standard(Vector features) {
     float& variance = buffers_.variances[i];
     const float old_mean = mean;
     const float old_deviation = std::sqrt(variance);
-    const float gap = features[i] - mean;
+    // One glitch must not flatten a feature for hundreds of trials.
+    const float reach =
+        trials_ >= 10 && variance > 0 ? largest_z * old_deviation : numbers::infinity;
+    const float gap = std::clamp(features[i] - mean, -reach, reach);
     mean += share * gap;
     variance = (1 - share) * (variance + share * gap * gap);
     if (variance < 0x1p-100F) variance = 0;
@@ -104,10 +120,9 @@ void Classifier::assess(Vector cue, std::int32_t label, bool scale, bool merits)
   if (!outcome) return;  // a trial that cannot be predicted says nothing about beta
   const float best = outcome->range.highest;
 
-  const float gap = scale ? best - mean_score(search->field()) : 0;
-  if (gap > 0) {
+  if (const auto gap = scale ? log_gap(search->field(), best) : std::nullopt) {
     spread_trials_ = merits ? std::min(spread_trials_ + 1, tuning_trials) : spread_trials_ + 1;
-    spread_ += (gap - spread_) / spread_trials_;
+    log_spread_ += (*gap - log_spread_) / spread_trials_;
   }
 
   const Labelled traces{search->field(), search->labels(), classes_};
@@ -164,7 +179,7 @@ Status Classifier::tune(std::size_t trials) {
   if (memory_.size() == 0) return Status::empty;
   if (!tunes() || memory_.size() == 1) return Status::ok;
 
-  spread_ = spread_trials_ = 0;
+  log_spread_ = spread_trials_ = 0;
   merits_ = {};
   const std::uint64_t count = std::min(trials, memory_.size());
   const std::span cue(buffers_.trial, memory_.shape().width);

@@ -156,6 +156,17 @@ TEST_CASE("a running standard follows a fall in every rate") {
   CHECK(rig.accuracy(simulate(1000, random, 0.7F)) > before - 0.05);
 }
 
+TEST_CASE("one glitch does not blind the running standard") {
+  Random random(4);
+  Rig rig({200, 2, 2}, {.standardize_over = Classifier::usual_standard});
+  Trials trials;
+  for (std::int32_t i = 0; i < 200; ++i)
+    trials.push_back({{static_cast<float>(i % 2) + random.uniform() / 2, random.uniform()}, i % 2});
+  trials[95].rates[0] = 65535;
+  rig.learn({trials.begin(), trials.begin() + 100});
+  CHECK(rig.accuracy({trials.begin() + 100, trials.end()}) > 0.95);
+}
+
 TEST_CASE("on IT neurons, decoding is back within 5 points 100 trials after rates fall by 30%" *
           doctest::skip(data_folder() == nullptr)) {
   const tools::Table table =

@@ -141,10 +141,12 @@ TEST_CASE_FIXTURE(Program, "labels stay text in a CSV") {
 TEST_CASE_FIXTURE(Program,
                   "fit recovers Nosofsky's parameters from counts, or from trials by participant") {
   std::string counts = "angle,size,category,one,two\n";
+  std::string taught = "angle,size,category\n";
   std::string trials = "who,angle,size,category,said\n";
   for (const nosofsky::Stimulus& each : nosofsky::stimuli) {
     const std::string row = fmt::format("{},{},{}", each.angle, each.size,
                                         each.category == 0 ? "" : std::to_string(each.category));
+    if (each.category != 0) taught += row + '\n';
     counts += fmt::format("{},{},{}\n", row, each.chose_first, each.chose_second);
     for (int i = 0; i < each.chose_first + each.chose_second; ++i) {
       trials +=
@@ -153,6 +155,7 @@ TEST_CASE_FIXTURE(Program,
   }
   write("counts.csv", counts);
   write("trials.csv", trials);
+  write("taught.csv", taught);
   const std::string start = "fit gcm counts.csv --label category --counts one,two --set p=2 ";
 
   const Json fit = json(start)["fits"][0];
@@ -173,15 +176,65 @@ TEST_CASE_FIXTURE(Program,
   refuses(start + "--set w:angle=0.7,w:size=0.7", {"sum to 1"});
 
   const Json fits = json(
-      "fit gcm trials.csv --label category --response said --participant who --set p=2")["fits"];
+      "fit gcm trials.csv --label category --response said --participant who --set p=2 --exemplars "
+      "taught.csv")["fits"];
   CHECK(fits[0]["log_likelihood"] == fit["log_likelihood"]);
   CHECK(fits[1]["participant"] == "8");
   CHECK(fits[1]["c"] < 0.05);
 }
 
+TEST_CASE_FIXTURE(Program,
+                  "fit finds the same maximum in any units, and takes counts by their names") {
+  std::vector<double> likelihoods;
+  for (const auto& [scale, order] : {std::pair(1.0F, "a,b"), {1000, "b,a"}}) {
+    std::string table = "angle,size,category,a,b\n";
+    for (const nosofsky::Stimulus& each : nosofsky::stimuli) {
+      table += fmt::format("{},{},{},{},{}\n", each.angle * scale, each.size,
+                           std::array{"NA", "a", "b"}[static_cast<std::size_t>(each.category)],
+                           each.chose_first, each.chose_second);
+    }
+    write("t.csv", table);
+    likelihoods.push_back(json(std::string("fit gcm t.csv --label category --set p=2 --counts ") +
+                               order)["fits"][0]["log_likelihood"]);
+  }
+  CHECK(largest_gap(likelihoods, {-814.688, -814.688}) < 0.002);
+}
+
+TEST_CASE_FIXTURE(Program, "fit counts how often each exemplar was shown") {
+  write("t.csv", "x,shown,said\n0,a,a\n0,a,a\n0,a,b\n0,b,a\n9,a,b\n9,b,b\n9,b,a\n9,b,b\n");
+  const Json fit = json("fit gcm t.csv --label shown --response said")["fits"][0];
+  CHECK(largest_gap(fit["predictions"][0]["probabilities"], {0.75, 0.25}) < 1e-3);
+}
+
+TEST_CASE_FIXTURE(Program, "one wild row does not spoil classify's beta") {
+  write("t.csv", "x,k\n0,a\n1,a\n2,a\n3,b\n4,b\n5,b\n9999,a\n");
+  CHECK(json("classify t.csv --label k --test t.csv")["accuracy"] == 1);
+}
+
+TEST_CASE_FIXTURE(Program,
+                  "booleans are features, 1.0 is the label 1, and online a class may come late") {
+  write("train.csv", "x,flag,k\n1,True,1\n1,False,2\n");
+  write("test.csv", "x,flag,k\n1,TRUE,1.0\n1,FALSE,2.0\n");
+  write("late.csv", "x,flag,k\n9,True,3\n9,True,3\n");
+  CHECK(json("classify train.csv --label k --test test.csv")["accuracy"] == 1);
+  CHECK(json("classify train.csv --label k --test late.csv --online")["results"][1]["label"] ==
+        "3");
+}
+
+TEST_CASE_FIXTURE(Program, "what would be a guess is refused") {
+  write("t.csv", animals);
+  write("typo.csv", "word,kind\nduck,c\nhen,c\ncow,b\nhorse,b\ndog,a\ncats,a\n");
+  write("part.csv", "legs,size\n4,NaN\n");
+  write("tiny.csv", "1e-25\n5e-25\n");
+  refuses("hierarchy t.csv --labels typo.csv", {"typo.csv", "cat"});
+  refuses("retrieve t.csv --cue part.csv --normalize", {"part.csv: line 2", "cosine"});
+  refuses("hierarchy tiny.csv", {"tiny.csv", "units"});
+}
+
 TEST_CASE_FIXTURE(Program, "fitted attention weights can be given to the other commands") {
   write("t.csv", "kind,signal,noise\na,1,3\na,1,-3\nb,-1,3\nb,-1,-3\n");
   CHECK(json("fit attention t.csv --label kind -o w.csv")["last_loss"] < 0.01);
+  write("t.csv", "kind,noise,signal\na,3,1\na,-3,1\nb,3,-1\nb,-3,-1\n");  // matched by name
   CHECK(json("hierarchy t.csv --label kind")["labels"][0]["best_nmi"] < 1);
   CHECK(json("hierarchy t.csv --label kind --weights w.csv --normalize")["labels"][0]["best_nmi"] ==
         1);

@@ -125,7 +125,7 @@ TEST_CASE_FIXTURE(WithImages, "a store holds its model and its capacity") {
   std::filesystem::remove(path() / "mine.ecm");
   refuses("remember s in", {"s: ", "full"});
   CHECK(ids("s") == Json{0, 1, 2});
-  CHECK(json("recall s --all")["results"].size() == 3);
+  CHECK(json("recall s --all")["results"][2]["image"] == "recalled/2.png");
 }
 
 TEST_CASE_FIXTURE(WithImages, "a torn last record is reported, and the store goes on") {

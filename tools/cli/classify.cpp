@@ -69,6 +69,12 @@ struct Trials {
     if (labels.classes.empty()) throw file_error(command.train, "no row has a label");
     if (!command.strength.empty() && train.has_header) reading.ignore.push_back(command.strength);
     test = read_test(command, reading);
+    if (const TextColumn* const truth = find_text(test, command.label);
+        truth != nullptr && command.online) {
+      std::vector<std::string> cells = text_column(train, command.label).cells;
+      cells.insert(cells.end(), truth->cells.begin(), truth->cells.end());
+      labels = Labels(command.label, cells);  // a class may first turn up in TEST
+    }
   }
 
   static ReadOptions with_label(const ClassifyCommand& command) {
@@ -143,8 +149,9 @@ void run(const ClassifyCommand& command) {
   if (command.online && truth == nullptr)
     throw file_error(command.test, "--online needs its labels too");
 
-  const std::vector<float> weights = read_weights(command.weights, test.width(), "--weights");
-  const std::vector<float> bias = read_weights(command.bias, classes.size(), "--bias", "class");
+  const std::vector<float> weights =
+      read_weights(command.weights, trials.train.features, "--weights");
+  const std::vector<float> bias = read_weights(command.bias, classes, "--bias", "class");
   options.retrieval.weights = weights;
   options.choice.bias = bias;
   const Space space(trials.train, {.may_shift = ignores_origin(options.retrieval) ||
@@ -176,9 +183,9 @@ void run(const ClassifyCommand& command) {
     lines += fmt::format("{} {} {:.3f}\n", row, printable(classes[best]), chances[best]);
     progress.show(static_cast<double>(row) / static_cast<double>(test.rows));
 
-    if (truth == nullptr || truth->cells[row].empty()) continue;
+    if (truth == nullptr || Labels::spelling(truth->cells[row]).empty()) continue;
     ++known;
-    right += static_cast<double>(truth->cells[row] == classes[best]);
+    right += static_cast<double>(Labels::spelling(truth->cells[row]) == classes[best]);
     if (!command.online) continue;
     require_finite(test, row);
     check(classifier.learn(vector, trials.labels.find(truth->cells[row])), place);

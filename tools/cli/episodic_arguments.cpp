@@ -55,7 +55,7 @@ void add_recall(CLI::App& app) {
       ->allow_extra_args(false)
       ->transform(whole(0));
   which->add_flag("--all", command->all, "Every episode");
-  flags->add_option("--out", command->out, "The folder for ID.png [.]");
+  flags->add_option("--out", command->out, "The folder for ID.png [recalled]");
   add_completion(flags, command->completion);
   add_seed(flags, command->completion.seed);
   flags->add_flag("--json", command->json, json_help);

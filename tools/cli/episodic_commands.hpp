@@ -33,7 +33,7 @@ struct RecallCommand {
   Path store;
   std::vector<std::uint32_t> ids;
   bool all = false;
-  Path out = ".";
+  Path out = "recalled";
   RecallOptions completion;
   bool json = false;
 };

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 #include "cli/associative_commands.hpp"
 #include "cli/labels.hpp"
@@ -69,10 +68,10 @@ GcmBounds parse_bounds(const std::vector<std::string>& settings,
   return bounds;
 }
 
-/// One participant's trials, summed by stimulus, and each exemplar once.
+/// One participant's trials, summed by stimulus, and how often each exemplar was shown.
 struct Participant {
   std::string name;
-  std::set<std::pair<std::vector<float>, std::int32_t>> exemplars;
+  std::map<std::pair<std::vector<float>, std::int32_t>, float> exemplars;
   std::vector<Responses> responses;
   std::map<std::vector<float>, std::size_t> stimuli;
 };
@@ -94,6 +93,11 @@ class GcmData {
       throw Error("--counts names {} columns, but there are {} categories", counts_.size(),
                   classes().size());
     }
+    if (const auto order = match_names(classes(), command.counts); !order.empty()) {
+      const auto given = counts_;
+      for (std::size_t label = 0; label < order.size(); ++label)
+        counts_[label] = given[order[label]];
+    }
     space_.emplace(data_, Space::Options{.may_shift = true});
   }
 
@@ -112,7 +116,7 @@ class GcmData {
       Participant& participant = all[index[name]];
       const std::vector<float> stimulus = vector(data_, row);
       if (!exemplars_ && labels_->of[row] >= 0)
-        participant.exemplars.emplace(stimulus, labels_->of[row]);
+        ++participant.exemplars[{stimulus, labels_->of[row]}];
       if (participant.stimuli.try_emplace(stimulus, participant.responses.size()).second) {
         participant.responses.push_back({stimulus, std::vector<double>(classes().size())});
       }
@@ -120,8 +124,7 @@ class GcmData {
     }
     for (std::size_t row = 0; exemplars_ && row < exemplars_->rows; ++row) {
       if (labels_->of[row] < 0) throw Error("{}: a label is empty", place_of(*exemplars_, row));
-      for (Participant& each : all)
-        each.exemplars.emplace(vector(*exemplars_, row), labels_->of[row]);
+      for (Participant& each : all) ++each.exemplars[{vector(*exemplars_, row), labels_->of[row]}];
     }
     return all;
   }
@@ -152,7 +155,7 @@ class GcmData {
     }
     if (!counts_.empty()) return;
     const std::string& response = text_column(data_, command_.response).cells[row];
-    if (response.empty()) return;
+    if (Labels::spelling(response).empty()) return;
     const std::int32_t label = labels_->find(response);
     if (label < 0)
       throw Error("{}: the response {} is no category", place_of(data_, row), excerpt(response));
@@ -172,8 +175,9 @@ GcmFit fit_participant(const FitGcmCommand& command, const GcmData& data,
   const std::string whose =
       participant.name.empty() ? "" : "participant " + excerpt(participant.name) + ": ";
   std::vector<bool> taught(data.classes().size());
-  for (const auto& [exemplar, label] : participant.exemplars)
-    taught[static_cast<std::size_t>(label)] = true;
+  for (const auto& [exemplar, times] : participant.exemplars) {
+    taught[static_cast<std::size_t>(exemplar.second)] = true;
+  }
   double trials = 0;
   for (const Responses& each : participant.responses) {
     for (std::size_t label = 0; label < taught.size(); ++label) {
@@ -186,8 +190,9 @@ GcmFit fit_participant(const FitGcmCommand& command, const GcmData& data,
   if (trials == 0) throw file_error(command.data, "{}there are no responses", whose);
 
   HeapMemory memory({participant.exemplars.size(), data.features().size()});
-  for (const auto& [exemplar, label] : participant.exemplars)
-    check(memory->store(exemplar, label), "an exemplar");
+  for (const auto& [exemplar, times] : participant.exemplars) {
+    check(memory->store(exemplar.first, exemplar.second, {.strength = times}), "an exemplar");
+  }
   return fit_gcm(*memory, participant.responses,
                  parse_bounds(command.settings, data.features(), data.classes()),
                  {command.restarts, command.seed});

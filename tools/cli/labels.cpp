@@ -7,6 +7,7 @@
 #include <set>
 
 #include "cli/tables.hpp"
+#include "readers/cell.hpp"
 #include "readers/error.hpp"
 #include "readers/text.hpp"
 
@@ -26,34 +27,43 @@ std::vector<TextColumn> all_as_text(const Table& table) {
   return columns;
 }
 
-/// For each name, its row among `keys`. Empty unless the names are distinct and all there.
-std::vector<std::size_t> rows_by_name(const std::vector<std::string>& names,
-                                      const std::vector<std::string>& keys) {
-  std::map<std::string, std::size_t> exact;
-  std::map<std::wstring, std::size_t> folded;
-  for (std::size_t row = 0; row < keys.size(); ++row) {
-    if (!exact.emplace(keys[row], row).second) return {};
-    folded.emplace(fold_case(keys[row]), row);
+/// Where names match in part, matching by order would be a guess.
+void refuse_partial_match(const Table& file, const std::vector<std::string>& names) {
+  if (file.text.empty() || file.text.size() + file.width() < 2) return;
+  std::set<std::wstring> keys;
+  for (const std::string& key : file.text[0].cells) keys.insert(fold_case(key));
+  const auto known = [&](const std::string& name) { return keys.contains(fold_case(name)); };
+  const auto absent = std::ranges::find_if_not(names, known);
+  if (absent != names.end() &&
+      2 * static_cast<std::size_t>(std::ranges::count_if(names, known)) >= names.size()) {
+    throw file_error(file.path, "its first column has most of the names, but not {}",
+                     excerpt(*absent));
   }
-  std::vector<std::size_t> rows;
-  for (const std::string& name : names) {
-    if (!folded.contains(fold_case(name))) return {};
-    rows.push_back(exact.contains(name) ? exact[name] : folded[fold_case(name)]);
-  }
-  return rows;
 }
 
 }  // namespace
 
 Labels::Labels(std::string column, const std::vector<std::string>& cells)
     : name(std::move(column)) {
-  std::set<std::string> distinct(cells.begin(), cells.end());
+  std::set<std::string> distinct;
+  for (const std::string& cell : cells) distinct.insert(spelling(cell));
   distinct.erase("");
   classes.assign(distinct.begin(), distinct.end());
   for (const std::string& cell : cells) of.push_back(find(cell));
 }
 
-std::int32_t Labels::find(const std::string& cell) const {
+std::string Labels::spelling(const std::string& cell) {
+  // pandas writes a column of whole numbers as 1.0 once it has a gap. "None" may well be a class.
+  const std::size_t point = cell.find('.');
+  if (point != std::string::npos && cell.find_first_not_of('0', point + 1) == std::string::npos &&
+      parse_value(cell)) {
+    return cell.substr(0, point);
+  }
+  return cell == "NA" || cell == "NaN" || cell == "nan" || cell == "#N/A" ? "" : cell;
+}
+
+std::int32_t Labels::find(const std::string& text) const {
+  const std::string cell = spelling(text);
   const auto found = std::ranges::lower_bound(classes, cell);
   return found != classes.end() && *found == cell
              ? static_cast<std::int32_t>(found - classes.begin())
@@ -77,8 +87,7 @@ std::vector<Labels> read_labels(const std::filesystem::path& path, const Table& 
   }
   const auto match = [&](const Table& labels) {
     const bool keyed = !labels.text.empty() && labels.text.size() + labels.width() > 1;
-    return keyed ? rows_by_name(row_names(table), labels.text[0].cells)
-                 : std::vector<std::size_t>();
+    return keyed ? match_names(row_names(table), labels.text[0].cells) : std::vector<std::size_t>();
   };
   // In a table of text a header looks like any row, but the count of rows tells.
   if (match(file).empty() && !file.text.empty() &&
@@ -88,6 +97,7 @@ std::vector<Labels> read_labels(const std::filesystem::path& path, const Table& 
 
   std::vector<TextColumn> columns = all_as_text(file);
   std::vector<std::size_t> rows = match(file);
+  refuse_partial_match(file, row_names(table));
   if (!rows.empty()) {
     columns.erase(columns.begin());
   } else if (file.rows == table.rows) {
@@ -103,7 +113,8 @@ std::vector<Labels> read_labels(const std::filesystem::path& path, const Table& 
   for (const TextColumn& column : columns) {
     std::vector<std::string> cells;
     for (const std::size_t row : rows) {
-      if (column.cells[row].empty()) throw Error("{}: a label is empty", place_of(file, row));
+      if (Labels::spelling(column.cells[row]).empty())
+        throw Error("{}: a label is empty", place_of(file, row));
       cells.push_back(column.cells[row]);
     }
     result.emplace_back(file.has_header ? column.name : "labels " + column.name, cells);

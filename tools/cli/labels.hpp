@@ -14,8 +14,11 @@ struct Labels {
   /// An empty cell has no label, which is -1.
   Labels(std::string column, const std::vector<std::string>& cells);
 
+  /// The class that a cell names: 1.0 is 1, and NA, NaN and #N/A are empty.
+  static std::string spelling(const std::string& cell);
+
   /// -1 if it is no class.
-  [[nodiscard]] std::int32_t find(const std::string& cell) const;
+  [[nodiscard]] std::int32_t find(const std::string& text) const;
 
   std::string name;
   std::vector<std::string> classes;  ///< Sorted.

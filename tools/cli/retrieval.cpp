@@ -14,14 +14,23 @@ namespace {
 struct Loaded {
   Loaded(const MemoryCommand& command, const std::vector<std::string>& as_text)
       : traces(read_traces(command.traces, reading(command, as_text))),
-        attention(read_weights(command.attention, traces.width(), "--attention")),
+        attention(read_weights(command.attention, traces.features, "--attention")),
         retrieval(with_attention(command.retrieval)),
-        space(traces, {read_weights(command.weights, traces.width(), "--weights"),
+        space(traces, {read_weights(command.weights, traces.features, "--weights"),
                        command.normalize, ignores_origin(retrieval)}) {
     if (command.cues.empty() && command.cue_words.empty()) return;
     ReadOptions options = reading(command, as_text);
     options.words = command.cue_words;
     own_cues = read_cues(command.cues.empty() ? command.traces : command.cues, options, traces);
+    const auto gap =
+        std::ranges::find_if(own_cues->values, [](double value) { return std::isnan(value); });
+    if (command.normalize && gap != own_cues->values.end() &&
+        retrieval.similarity != Similarity::cosine) {
+      throw Error(
+          "{}: a cue with missing features has no length; use --similarity cosine with --normalize",
+          place_of(*own_cues,
+                   static_cast<std::size_t>(gap - own_cues->values.begin()) / traces.width()));
+    }
   }
 
   static ReadOptions reading(const MemoryCommand& command,

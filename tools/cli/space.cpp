@@ -25,7 +25,7 @@ bool ignores_origin(const RetrieveOptions& options) {
 
 Space::Space(const Table& traces, Options options)
     : options_(std::move(options)), origin_(traces.width()) {
-  if (!options_.may_shift || options_.normalize) return;
+  if (options_.normalize) return;
   std::vector lowest(traces.width(), HUGE_VAL);
   std::vector highest(traces.width(), -HUGE_VAL);
   for (std::size_t row = 0; row < traces.rows; ++row) {
@@ -36,7 +36,15 @@ Space::Space(const Table& traces, Options options)
       highest[i] = std::max(highest[i], value);
     }
   }
-  for (std::size_t i = 0; i < traces.width(); ++i) {
+  double widest = 0;
+  for (std::size_t i = 0; i < traces.width(); ++i)
+    widest = std::max(widest, highest[i] - lowest[i]);
+  if (widest > 0 && widest < 1e-15) {
+    throw file_error(
+        traces.path,
+        "its rows differ by under 1e-15, too little for a float's square; use smaller units");
+  }
+  for (std::size_t i = 0; options_.may_shift && i < traces.width(); ++i) {
     const double middle = lowest[i] / 2 + highest[i] / 2;
     if (std::abs(middle) > 4 * (highest[i] - lowest[i])) origin_[i] = middle;
   }

@@ -145,6 +145,22 @@ std::vector<std::string> row_names(const Table& table) {
   return table.text.empty() ? std::vector<std::string>() : table.text[0].cells;
 }
 
+std::vector<std::size_t> match_names(const std::vector<std::string>& names,
+                                     const std::vector<std::string>& keys) {
+  std::map<std::string, std::size_t> exact;
+  std::map<std::wstring, std::size_t> folded;
+  for (std::size_t row = 0; row < keys.size(); ++row) {
+    if (!exact.emplace(keys[row], row).second) return {};
+    folded.emplace(fold_case(keys[row]), row);
+  }
+  std::vector<std::size_t> rows;
+  for (const std::string& name : names) {
+    if (!folded.contains(fold_case(name))) return {};
+    rows.push_back(exact.contains(name) ? exact[name] : folded[fold_case(name)]);
+  }
+  return rows;
+}
+
 std::optional<std::vector<double>> parse_numbers(std::string_view text, char separator) {
   std::vector<double> values;
   for (const char* at = text.begin();; ++at) {
@@ -156,18 +172,25 @@ std::optional<std::vector<double>> parse_numbers(std::string_view text, char sep
   }
 }
 
-std::vector<float> read_weights(const std::string& argument, std::size_t count, const char* flag,
-                                const char* each) {
+std::vector<float> read_weights(const std::string& argument, const std::vector<std::string>& names,
+                                const char* flag, const char* each) {
   if (argument.empty()) return {};
   std::vector<double> values;
   if (const auto list = parse_numbers(argument, ',')) {
     values = *list;
   } else {
-    values = read_traces(argument, {}).values;
+    const Table file = read_traces(argument, {});
+    values = file.values;
+    std::vector<std::string> keys = file.width() == 1 ? row_names(file) : file.features;
+    for (std::string& key : keys) key.erase(0, key.starts_with("w:") ? 2 : 0);
+    const bool named = keys.size() == values.size() && (file.has_header || file.width() == 1);
+    const auto order = named ? match_names(names, keys) : std::vector<std::size_t>();
+    for (std::size_t i = 0; i < std::min(order.size(), values.size()); ++i)
+      values[i] = file.values[order[i]];
   }
-  if (values.size() != count) {
+  if (values.size() != names.size()) {
     throw Error("{}: {} numbers, but it takes one for each {}, which is {}", flag, values.size(),
-                each, count);
+                each, names.size());
   }
   if (!std::ranges::all_of(values, [](double value) { return value >= 0 && value <= 1e6; }) ||
       std::ranges::max(values) == 0) {

@@ -40,12 +40,17 @@ std::vector<double> take_feature(Table& table, const std::string& name);
 /// The first text column, or none.
 std::vector<std::string> row_names(const Table& table);
 
+/// For each name, its place among `keys`, in any case. Empty unless the keys are distinct and hold
+/// every name.
+std::vector<std::size_t> match_names(const std::vector<std::string>& names,
+                                     const std::vector<std::string>& keys);
+
 /// Nothing unless every part is a number.
 std::optional<std::vector<double>> parse_numbers(std::string_view text, char separator);
 
-/// `count` numbers from 0 up, as a list with commas or the name of a file that holds them.
-/// An empty argument gives none. `flag` and `each` ("feature") are for the error.
-std::vector<float> read_weights(const std::string& argument, std::size_t count, const char* flag,
-                                const char* each = "feature");
+/// A number from 0 up for each name: a list with commas, or a file, whose own names are used if
+/// they are these. An empty argument gives none. `flag` and `each` are for the error.
+std::vector<float> read_weights(const std::string& argument, const std::vector<std::string>& names,
+                                const char* flag, const char* each = "feature");
 
 }  // namespace ecphor::tools

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <numeric>
 
 #include "ecphor/models.hpp"
 #include "readers/files.hpp"
@@ -67,16 +68,35 @@ struct Problem {
   MemoryRef& exemplars;
   const std::vector<Responses>& data;
   const GcmBounds& bounds;
+  std::vector<double> ranges;
+
+  /// What has no bounds from the user is searched in units of each feature's range, so that the
+  /// data's own units do not hide the maximum in a corner.
+  void to_data_units(GcmFit& fit) const {
+    const auto unbounded = [](const Bounds& each) { return each.lowest == 0 && each.highest == 1; };
+    std::vector<double> weights(fit.weights.begin(), fit.weights.end());
+    if (std::ranges::all_of(bounds.weights, unbounded)) {
+      for (std::size_t i = 0; i < weights.size(); ++i) weights[i] /= std::pow(ranges[i], fit.r);
+    }
+    const double total = std::reduce(weights.begin(), weights.end());
+    double diagonal = 0;
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      fit.weights[i] = static_cast<float>(weights[i] / total);
+      diagonal += fit.weights[i] * std::pow(ranges[i], fit.r);
+    }
+    if (!bounds.c) fit.c = static_cast<float>(fit.c / std::pow(diagonal, fit.p / fit.r));
+  }
 
   [[nodiscard]] Result<GcmFit> evaluate(Unpacker unpacker) const {
     GcmFit fit;
-    fit.c = unpacker.scalar(*bounds.c);
+    fit.c = unpacker.scalar(bounds.c.value_or(Bounds{0.01, 10'000}));
     fit.gamma = unpacker.scalar(bounds.gamma);
     fit.r = unpacker.scalar(bounds.r);
     fit.p = unpacker.scalar(bounds.p);
     fit.weights = unpacker.shares(bounds.weights, "weights");
     fit.bias = unpacker.shares(bounds.bias, "biases");
     fit.free_parameters = unpacker.used();
+    to_data_units(fit);
 
     const RetrieveOptions model = gcm({fit.c, fit.r, fit.p, fit.weights});
     for (const auto& [stimulus, counts] : data) {
@@ -93,22 +113,16 @@ struct Problem {
   }
 };
 
-/// From where the stimuli all look alike to where each is on its own, at either end of p.
-Bounds natural_c(MemoryRef& exemplars, const std::vector<Responses>& data,
-                 const GcmBounds& bounds) {
-  const std::size_t width = exemplars.shape().width;
-  const std::vector equal(width, 1 / static_cast<float>(width));
-  std::vector<float> state(width);
-  const auto typical = [&](double p) {
-    double sum = 0;
-    for (const Responses& each : data) {
-      const auto mean = gcm({0, static_cast<float>(bounds.r.lowest), static_cast<float>(p), equal});
-      sum -= check(exemplars.retrieve(each.stimulus, state, mean), "a stimulus").familiarity;
-    }
-    return sum > 0 ? sum / static_cast<double>(data.size()) : 1;
-  };
-  const auto [near, far] = std::minmax({typical(bounds.p.lowest), typical(bounds.p.highest)});
-  return {0.01 / far, 1000 / near};
+/// Each feature's range over the stimuli; 1 where it does not vary.
+std::vector<double> ranges_of(const std::vector<Responses>& data) {
+  std::vector<double> ranges;
+  for (std::size_t i = 0; i < data[0].stimulus.size(); ++i) {
+    const auto feature = [i](const Responses& each) { return each.stimulus[i]; };
+    const auto [lowest, highest] = std::ranges::minmax_element(data, {}, feature);
+    ranges.push_back(feature(*highest) > feature(*lowest) ? feature(*highest) - feature(*lowest)
+                                                          : 1);
+  }
+  return ranges;
 }
 
 }  // namespace
@@ -119,10 +133,9 @@ double GcmFit::bic() const {
   return static_cast<double>(free_parameters) * std::log(trials) - 2 * log_likelihood;
 }
 
-GcmFit fit_gcm(MemoryRef& exemplars, const std::vector<Responses>& data, GcmBounds bounds,
+GcmFit fit_gcm(MemoryRef& exemplars, const std::vector<Responses>& data, const GcmBounds& bounds,
                const Restarts& restarts) {
-  if (!bounds.c) bounds.c = natural_c(exemplars, data, bounds);
-  Problem problem{exemplars, data, bounds};
+  Problem problem{exemplars, data, bounds, ranges_of(data)};
   GcmFit best = check(problem.evaluate(Unpacker()), "the GCM");
   std::vector<double> point(best.free_parameters, 0.5);
   if (point.empty()) return best;

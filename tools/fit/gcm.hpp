@@ -54,7 +54,7 @@ struct Restarts {
   std::uint64_t seed = 0;
 };
 
-GcmFit fit_gcm(MemoryRef& exemplars, const std::vector<Responses>& data, GcmBounds bounds,
+GcmFit fit_gcm(MemoryRef& exemplars, const std::vector<Responses>& data, const GcmBounds& bounds,
                const Restarts& restarts = {});
 
 }  // namespace ecphor::tools

@@ -73,6 +73,9 @@ std::optional<double> parse_value(std::string_view cell, char decimal) {
   }
   if (marks_missing(cell)) return std::numeric_limits<double>::quiet_NaN();
 
+  if (cell == "True" || cell == "TRUE") return 1;  // as pandas, R and spreadsheets write them
+  if (cell == "False" || cell == "FALSE") return 0;
+
   std::string plain(cell);
   if (cell.starts_with('+') && !cell.starts_with("+-")) plain.erase(0, 1);
   if (cell.starts_with("\u2212")) plain.erase(0, 2)[0] = '-';

@@ -1,14 +1,12 @@
 #include "readers/images.hpp"
 
-#include <libexif/exif-data.h>
-#include <stb_image.h>
 #include <stb_image_write.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "ecphor/frame.hpp"
 #include "readers/files.hpp"
+#include "readers/image_file.hpp"
 #include "readers/npy.hpp"
 #include "readers/text.hpp"
 
@@ -16,8 +14,6 @@ namespace ecphor::tools {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t max_pixels = 250'000'000;
 
 /// Those that cannot be decoded are listed too, so that they are an error and not passed over.
 bool has_image_name(const fs::path& path) {
@@ -41,18 +37,6 @@ std::vector<fs::path> list_images(const fs::path& folder, bool recursive) {
   return files;
 }
 
-/// Cameras store a photograph as the sensor saw it, and a tag from 1 to 8 that says how to turn it.
-int orientation_of(const Bytes& file) {
-  const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
-      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(file.data()),
-                              static_cast<unsigned>(file.size())),
-      exif_data_unref);
-  const ExifEntry* const entry =
-      exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
-  if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 1;
-  return exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
-}
-
 /// The upright image's pixels, in the order in which the file has them.
 MutableImage as_stored(MutableImage upright, int orientation) {
   auto shape = upright.shape();
@@ -72,16 +56,22 @@ MutableImage as_stored(MutableImage upright, int orientation) {
   return {first, shape, strides};
 }
 
-/// Any alpha is laid over black, in place, before the pixels are fitted.
+/// Any alpha is laid over black, in place, or over white if all that shows is dark ink.
 void fit_pixels(std::span<std::uint8_t> pixels, const ImageShape& shape, MutableImage image,
                 const fs::path& path) {
   const auto [height, width, channels] = shape;
   const std::size_t colours = channels < 3 ? 1 : 3;
-  for (std::size_t i = 0; channels != colours && i < height * width; ++i) {
+  const std::size_t with_alpha = channels == colours ? 0 : height * width;
+  unsigned background = 255;
+  for (std::size_t i = 0; i < with_alpha; ++i) {
+    const std::span pixel = pixels.subspan(i * channels, channels);
+    if (pixel.back() > 0 && std::ranges::max(pixel.first(colours)) > 64) background = 0;
+  }
+  for (std::size_t i = 0; i < with_alpha; ++i) {
     const unsigned alpha = pixels[i * channels + colours];
     for (std::size_t c = 0; c < colours; ++c) {
-      pixels[i * colours + c] =
-          static_cast<std::uint8_t>((pixels[i * channels + c] * alpha + 127) / 255);
+      const unsigned mixed = pixels[i * channels + c] * alpha + background * (255 - alpha);
+      pixels[i * colours + c] = static_cast<std::uint8_t>((mixed + 127) / 255);
     }
   }
   const Frame frame{pixels, width, height, colours == 1 ? PixelFormat::grey : PixelFormat::rgb};
@@ -89,53 +79,8 @@ void fit_pixels(std::span<std::uint8_t> pixels, const ImageShape& shape, Mutable
 }
 
 void decode(const fs::path& path, MutableImage image) {
-  const Bytes file = read_file(path);
-  const auto* const bytes = reinterpret_cast<const stbi_uc*>(file.data());
-  const auto size = static_cast<int>(file.size());
-  int width = 0;
-  int height = 0;
-  int channels = 0;
-  if (file.empty() || stbi_info_from_memory(bytes, size, &width, &height, &channels) == 0) {
-    throw file_error(path, "not a PNG, JPEG, BMP, GIF, TGA or binary PNM image, or cut short");
-  }
-  if (std::abs(double{1} * width * height) > max_pixels) {
-    throw file_error(path, "{} x {} is more than {} pixels", width, height, max_pixels);
-  }
-  // This decoder takes the wrong byte of a 16-bit PNM's samples.
-  if (bytes[0] == 'P' && stbi_is_16_bit_from_memory(bytes, size) != 0) {
-    throw file_error(path, "16-bit PNM is not read; save it as PNG");
-  }
-
-  // It makes up zeros for bytes that a file lacks, so watch for a read past the end.
-  struct Source {
-    std::span<const stbi_uc> rest;
-    bool overrun = false;
-  } source{{bytes, file.size()}};
-  const stbi_io_callbacks callbacks{
-      [](void* user, char* to, int wanted) {
-        auto& [rest, overrun] = *static_cast<Source*>(user);
-        const std::size_t count = std::min(rest.size(), static_cast<std::size_t>(wanted));
-        overrun = overrun || (count == 0 && wanted > 0);
-        std::copy_n(rest.begin(), count, to);
-        rest = rest.subspan(count);
-        return static_cast<int>(count);
-      },
-      [](void* user, int count) {
-        auto& rest = static_cast<Source*>(user)->rest;
-        rest = rest.subspan(std::min(rest.size(), static_cast<std::size_t>(count)));
-      },
-      [](void* user) { return static_cast<int>(static_cast<Source*>(user)->rest.empty()); }};
-  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-      stbi_load_from_callbacks(&callbacks, &source, &width, &height, &channels, 0),
-      stbi_image_free);
-  if (source.overrun) throw file_error(path, "the image is truncated");
-  if (!pixels)
-    throw file_error(path, "the image is damaged or truncated ({})", stbi_failure_reason());
-
-  const ImageShape shape{static_cast<std::size_t>(height), static_cast<std::size_t>(width),
-                         static_cast<std::size_t>(channels)};
-  fit_pixels({pixels.get(), shape[0] * shape[1] * shape[2]}, shape,
-             as_stored(image, orientation_of(file)), path);
+  ImageFile file = read_image_file(path);
+  fit_pixels(file.picture.pixels, file.picture.shape, as_stored(image, file.orientation), path);
 }
 
 MutableImage append(ImageStack& stack, std::string name) {

@@ -1,0 +1,37 @@
+"""Image files as other programs save them, against Pillow."""
+
+import numpy as np
+import pytest
+from ecphor import program
+from PIL import ExifTags, Image, ImageOps
+
+RAMP = np.add.outer(np.arange(24) * 6, np.arange(40) * 2).astype(np.uint8)
+COLOUR = Image.fromarray(np.dstack([RAMP, RAMP[::-1], 255 - RAMP]))
+
+
+def gap(file, wanted):
+    wanted = np.array(wanted.convert("RGB"), int)
+    return np.abs(program.prepare([file], wanted.shape)[0] - wanted).max()
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "RGB", "RGBA"])
+def test_each_kind_of_png_has_pillows_pixels(tmp_path, mode):
+    COLOUR.convert(mode).save(file := tmp_path / "a.png")
+    assert gap(file, Image.open(file)) == 0
+
+
+def test_sixteen_bits_and_progressive_jpeg_are_read(tmp_path):
+    for name in ("deep.png", "deep.pgm"):
+        Image.fromarray(RAMP * np.uint16(257)).save(tmp_path / name)
+        assert gap(tmp_path / name, Image.fromarray(RAMP)) == 0
+    COLOUR.save(file := tmp_path / "a.jpg", progressive=True, subsampling=0)
+    assert gap(file, Image.open(file)) <= 3
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_photograph_is_turned_upright(tmp_path, name, orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    COLOUR.save(file := tmp_path / name, exif=exif, subsampling=0)
+    assert gap(file, ImageOps.exif_transpose(Image.open(file))) <= 3
