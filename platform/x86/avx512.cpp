@@ -26,9 +26,9 @@ struct Avx512 {
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < Vectors; ++v) {
         // With the intrinsic, GCC 12 copies every sum twice a step and spills some.
-        asm("vpdpbusd %2, %1, %0"
-            : "+v"(sums[row][v].raw)
-            : "v"(Lanes::load(quads + 16 * v).raw), "v"(weights));
+        __m512i sum = sums[row][v].raw;
+        asm("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(Lanes::load(quads + 16 * v).raw), "v"(weights));
+        sums[row][v] = Lanes::Int{sum};
       }
     }
   }
