@@ -14,7 +14,9 @@ def show(estimate: Estimate | None) -> str:
     """The mean, and half the width of its interval."""
     if estimate is None:
         return "-"
-    return f"{estimate['mean']:.2f} ± {(estimate['high'] - estimate['low']) / 2:.2f}"
+    margin = (estimate["high"] - estimate["low"]) / 2
+    places = 3 if margin < 0.01 else 2
+    return f"{estimate['mean']:.{places}f} ± {margin:.{places}f}"
 
 
 def table(title: str, head: Sequence[object], rows: Sequence[Sequence[object]]) -> str:
