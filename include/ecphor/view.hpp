@@ -92,7 +92,7 @@ class View {
 /// Defined in xtensor.hpp, which ecphor.hpp includes. The library's own sources must not include
 /// it, as xtensor brings iostream's start-up code with it.
 template <class T, class... Lengths>
-auto borrow(T* data, Lengths... lengths);
+auto borrow(T* data, Lengths... lengths);  // NOLINT(readability-redundant-declaration)
 
 using Vector = View<const float, 1>;
 using MutableVector = View<float, 1>;

@@ -5,8 +5,15 @@
 #include "associative/search.hpp"
 
 namespace ecphor {
+namespace {
 
 using kernels::Term;
+
+float weight_at(Vector weights, std::size_t feature) {
+  return weights.empty() ? 1 : weights[feature];
+}
+
+}  // namespace
 
 Result<Outcome> Search::weigh(const ReadOut& read_out) {
   if (const Status status = prepare_probe(); status != Status::ok) return status;
@@ -35,9 +42,8 @@ Status Search::prepare_probe() {
     has_unit_weights_ = false;
     for (std::size_t i = 0; i < width(); ++i) {
       const bool known = !std::isnan(work_.state[i]);
-      const float weight = known ? (weighted ? options.weights[i] : 1) : 0;
-      const float x =
-          known ? work_.state[i] * (options.attention.empty() ? 1 : options.attention[i]) : 0;
+      const float weight = known ? weight_at(options.weights, i) : 0;
+      const float x = known ? work_.state[i] * weight_at(options.attention, i) : 0;
       if (std::abs(x) > largest_feature) return Status::out_of_range;
       work_.feature_weights[i] = weight;
       work_.cue[i] = product ? x * weight : x;

@@ -28,7 +28,7 @@ struct Half {
     const std::uint32_t size = bits & 0x7fffU;
     const float magnitude = size < 0x400U ? static_cast<float>(size) * 0x1p-24F
                                           : std::bit_cast<float>((size << 13U) + 0x38000000U);
-    return (bits & 0x8000U) != 0 ? -magnitude : magnitude;
+    return std::bit_cast<float>(std::bit_cast<std::uint32_t>(magnitude) | (bits & 0x8000U) << 16U);
   }
 };
 

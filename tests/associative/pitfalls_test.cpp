@@ -51,7 +51,7 @@ TEST_CASE("a GCM probe so far away that every similarity underflows keeps the ri
 
 TEST_CASE("features near 1e6 that differ by 1 keep their order, and no distance is negative") {
   Traces traces;
-  for (const float offset : {3.0F, 0.0F, 2.0F, 1.0F}) traces.push_back(Floats(20, 1e6F + offset));
+  for (const float offset : {3.0F, 0.0F, 2.0F, 1.0F}) traces.emplace_back(20, 1e6F + offset);
   for (const Isa isa : every_isa()) {
     Filled memory(traces, Storage::f32, isa);
     const Retrieval hit = memory.ask(traces[1], {.beta = 0.05F, .steps = 1}).hit;

@@ -14,9 +14,8 @@
 
 namespace ecphor {
 
-inline doctest::String toString(Status status) {
-  return message(status);
-}  // NOLINT: doctest's name
+/// doctest finds this by its name.
+inline doctest::String toString(Status status) { return message(status); }
 
 }  // namespace ecphor
 

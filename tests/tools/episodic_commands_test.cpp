@@ -64,9 +64,9 @@ TEST_CASE_FIXTURE(WithImages, "every instruction set writes the same store") {
   CHECK(info["model_bytes"] == digits_model().size());
   CHECK(info["isa"] == info["isas"].back());
   for (const std::string isa : info["isas"]) {
-    CHECK(shell("export ECPHOR_ISA=" + isa + "; ecphor remember " + isa +
-                " in --model digits && ecphor info")
-              .out.find(isa + "\nisas") != std::string::npos);
+    const Run run = shell(fmt::format(
+        "export ECPHOR_ISA={0}; ecphor remember {0} in --model digits && ecphor info --json", isa));
+    CHECK(Json::parse(run.out.substr(run.out.find('{')))["isa"] == isa);
     CHECK(read(isa) == read("scalar"));
   }
   CHECK(shell("ECPHOR_ISA=abacus ecphor info").status == 1);

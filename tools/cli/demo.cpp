@@ -31,7 +31,7 @@ class Sheet {
             Colour colour) {
     for (std::size_t y = 2 * top; y < 2 * (top + height); ++y) {
       for (std::size_t x = 2 * left; x < 2 * (left + width); ++x) {
-        std::ranges::copy(colour, &picture_.view()[y][x][0]);
+        std::ranges::copy(colour, picture_.view()[y][x].data());
       }
     }
   }
@@ -90,7 +90,7 @@ void show_episodes(const Path& out) {
     sheet.write(top + height / 2 - 3, gap, std::string(strategies[row]));
 
     for (std::size_t numeral = 0; numeral < numerals; ++numeral) {
-      const Image image(&strip[0][numeral * height][0][0], model.shape().image());
+      const Image image(strip[0][numeral * height].data(), model.shape().image());
       const auto left = [&](std::size_t column) {
         return margin + numeral * group_width + column * (width + gap);
       };

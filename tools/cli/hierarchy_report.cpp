@@ -42,6 +42,7 @@ std::vector<float> parse_betas(const std::string& text) {
                      text);
   }
   std::vector<float> betas;
+  betas.reserve(static_cast<std::size_t>(parts[2]));
   for (int i = 0; i < parts[2]; ++i) {
     betas.push_back(static_cast<float>(
         parts[0] * std::pow(parts[1] / parts[0], i / std::max(parts[2] - 1, 1.0))));

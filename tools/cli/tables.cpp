@@ -24,6 +24,7 @@ void select_features(Table& table, const std::vector<std::size_t>& columns) {
   }
   table.values.resize(table.rows * columns.size());
   std::vector<std::string> names;
+  names.reserve(columns.size());
   for (const std::size_t column : columns) names.push_back(table.features[column]);
   table.features = std::move(names);
 }

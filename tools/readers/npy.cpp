@@ -142,7 +142,8 @@ Header read_header(Input& input) {
   }
   std::size_t count = 1;
   for (const std::size_t extent : *shape) {
-    if (extent > max_values || (count *= extent) > max_values) {
+    count *= extent;
+    if (extent > max_values || count > max_values) {
       throw file_error(input.path(), "its shape ({}) is past the limit of {} values",
                        fmt::join(*shape, ", "), max_values);
     }

@@ -17,7 +17,9 @@ def draw(sweeps: Sequence[Sweep]) -> Figure:
     figure = Figure(figsize=(max(2.6 * len(sweeps), 4.5), 1 + 2.5 * rows), layout="constrained")
     grid = figure.add_gridspec(rows, len(sweeps))
     for column, sweep in enumerate(sweeps):
-        lines, bars = grid[0, column].subgridspec(1, 2, width_ratios=[5, 1]).subplots(sharey=True)
+        pair = grid[0, column].subgridspec(1, 2, width_ratios=[5, 1])
+        lines = figure.add_subplot(pair[0])
+        bars = figure.add_subplot(pair[1], sharey=lines)
         panels.stable_points(lines, sweep)
         panels.nmi_bars(bars, sweep)
         lines.set_ylabel("β" if column == 0 else "")

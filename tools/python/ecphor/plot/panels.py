@@ -63,15 +63,20 @@ def scaling(axes: Axes, sweep: Sweep, traces: Floats, cues: Floats) -> None:
         parts.append(np.array([np.nanmean(cues[groups == g], axis=0) for g in np.unique(groups)]))
         parts.append(np.array(level["prototypes"])[thinned(len(level["prototypes"]))])
     distances = cosine_distances(np.nan_to_num(np.concatenate(parts)))
-    flat, _ = smacof(distances + 1e-9, n_init=2, random_state=0, eps=1e-6)
+    flat = smacof(distances + 1e-9, n_init=2, random_state=0, eps=1e-6)[0] @ [1, 1j]
     points, *marks = np.split(flat, np.cumsum([len(part) for part in parts[:-1]]))
 
     nearest_cue = cosine_similarity(traces[shown], np.nan_to_num(cues)).argmax(axis=1)
-    axes.scatter(*points.T, s=3, c=PALETTE(sweep.categories[nearest_cue] % 10), alpha=0.4)
+    colours = PALETTE(sweep.categories[nearest_cue] % 10)
+    axes.scatter(points.real, points.imag, s=3, c=colours, alpha=0.4)
     for index, (name, _, _) in enumerate(sweep.landmarks):
         means, stable = marks[2 * index : 2 * index + 2]
         shape = "Xs^v"[index % 4]
-        axes.scatter(*means.T, s=70, marker=shape, c="none", ec="k", label=f"{name}: means")
-        axes.scatter(*stable.T, s=12, marker=shape, c="k", label=f"{name}: stable points")
+        axes.scatter(
+            means.real, means.imag, s=70, marker=shape, c="none", ec="k", label=f"{name}: means"
+        )
+        axes.scatter(
+            stable.real, stable.imag, s=12, marker=shape, c="k", label=f"{name}: stable points"
+        )
     axes.set(xticks=[], yticks=[])
     axes.set_aspect("equal", adjustable="datalim")
