@@ -18,19 +18,29 @@ class FileMedium final : public Medium {
   explicit FileMedium(int descriptor, std::uint64_t start = 0)
       : descriptor_(descriptor), start_(start) {}
 
+  // All inline, so that the class's type information comes from the program: the library has none.
   [[nodiscard]] Geometry geometry() const override { return {size, 1, sector}; }
-  [[nodiscard]] std::uint32_t extent() const override;
-  Status read(std::uint32_t offset, std::span<std::byte> bytes) override;
-  Status program(std::uint32_t offset, std::span<const std::byte> bytes) override;
-  Status erase(std::uint32_t offset) override;
-  Status sync() override;
+  [[nodiscard]] std::uint32_t extent() const override { return length(); }
+  Status read(std::uint32_t offset, std::span<std::byte> bytes) override {
+    return get(offset, bytes);
+  }
+  Status program(std::uint32_t offset, std::span<const std::byte> bytes) override {
+    return put(offset, bytes);
+  }
+  Status erase(std::uint32_t offset) override { return blank(offset); }
+  Status sync() override { return flush(); }
 
  private:
   static constexpr std::uint32_t sector = 4096;
   static constexpr std::uint32_t size = UINT32_MAX / sector * sector;
   static constexpr std::uint32_t nothing = UINT32_MAX;
 
+  [[nodiscard]] std::uint32_t length() const;
   Status cache(std::uint32_t offset);
+  Status get(std::uint32_t offset, std::span<std::byte> bytes);
+  Status put(std::uint32_t offset, std::span<const std::byte> bytes);
+  Status blank(std::uint32_t offset);
+  Status flush() const;
 
   int descriptor_;
   std::uint64_t start_;

@@ -8,7 +8,7 @@
 
 namespace ecphor {
 
-std::uint32_t FileMedium::extent() const {
+std::uint32_t FileMedium::length() const {
   struct stat file {};
   if (fstat(descriptor_, &file) != 0) return size;
   const std::uint64_t end = std::max(static_cast<std::uint64_t>(file.st_size), start_);
@@ -29,7 +29,7 @@ Status FileMedium::cache(std::uint32_t offset) {
   return Status::ok;
 }
 
-Status FileMedium::read(std::uint32_t offset, std::span<std::byte> bytes) {
+Status FileMedium::get(std::uint32_t offset, std::span<std::byte> bytes) {
   while (!bytes.empty()) {
     const std::uint32_t within = offset % sector;
     if (cached_ != offset - within && cache(offset - within) != Status::ok) {
@@ -43,24 +43,26 @@ Status FileMedium::read(std::uint32_t offset, std::span<std::byte> bytes) {
   return Status::ok;
 }
 
-Status FileMedium::program(std::uint32_t offset, std::span<const std::byte> bytes) {
+Status FileMedium::put(std::uint32_t offset, std::span<const std::byte> bytes) {
   cached_ = nothing;
   for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t put = pwrite(descriptor_, &bytes[done], bytes.size() - done,
-                               static_cast<off_t>(start_ + offset + done));
-    if (put < 0 && errno != EINTR) return Status::storage_failed;
-    if (put > 0) done += static_cast<std::size_t>(put);
+    const ssize_t wrote = pwrite(descriptor_, &bytes[done], bytes.size() - done,
+                                 static_cast<off_t>(start_ + offset + done));
+    if (wrote < 0 && errno != EINTR) return Status::storage_failed;
+    if (wrote > 0) done += static_cast<std::size_t>(wrote);
   }
   return Status::ok;
 }
 
-Status FileMedium::erase(std::uint32_t offset) {
-  const std::uint32_t end = extent();
+Status FileMedium::blank(std::uint32_t offset) {
+  const std::uint32_t end = length();
   if (offset >= end) return Status::ok;
   cache_.fill(erased);
-  return program(offset, std::span(cache_).first(std::min(sector, end - offset)));
+  return put(offset, std::span(cache_).first(std::min(sector, end - offset)));
 }
 
-Status FileMedium::sync() { return fsync(descriptor_) == 0 ? Status::ok : Status::storage_failed; }
+Status FileMedium::flush() const {
+  return fsync(descriptor_) == 0 ? Status::ok : Status::storage_failed;
+}
 
 }  // namespace ecphor

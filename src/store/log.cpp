@@ -137,14 +137,15 @@ Result<std::uint32_t> Log::append(std::span<const std::byte> payload) {
   ++next_id_;
 
   std::array<std::byte, 8 * std::size_t{Medium::max_word}> buffer{};
+  buffer.fill(Medium::erased);
   std::size_t filled = 0;
   Status status = Status::ok;
   const auto flush = [&] {
     const std::span words = std::span(buffer).first(round_up(filled, geometry_.word));
-    for (; filled < words.size(); ++filled) buffer[filled] = Medium::erased;
-    filled = 0;
     if (status == Status::ok && !words.empty()) status = medium_->program(offset, words);
     offset += static_cast<std::uint32_t>(words.size());
+    buffer.fill(Medium::erased);
+    filled = 0;
   };
   for (const auto part : std::initializer_list<std::span<const std::byte>>{bytes_of(head), payload,
                                                                            bytes_of(checksum)}) {
