@@ -59,6 +59,7 @@ TEST_CASE_FIXTURE(Program, "one bad cue fails alone, with its line") {
   const Json results = Json::parse(run.out)["results"];
   CHECK(results[1]["status"] == "failed");
   CHECK(results[2]["state"] == Json{3, 4});
+  CHECK(results[2]["line"] == 4);
 }
 
 TEST_CASE_FIXTURE(Program,

@@ -133,6 +133,7 @@ void run(const RetrieveCommand& command) {
     if (!command.out.empty()) table.add({name, std::string(name_of(hit->ending))}, state);
     if (command.json) {
       results.push_back(describe(*hit, state, names));
+      if (!cues.lines.empty()) results.back()["line"] = cues.lines[row];
       progress.show(static_cast<double>(row) / static_cast<double>(cues.rows));
     } else {
       print_result("cue " + printable(name), *hit, state, names);
