@@ -54,5 +54,8 @@ def join_team() -> Iterator[Team]:
     distributed.init_process_group()
     try:
         yield Team(device, distributed.get_rank(), distributed.get_world_size())
+        # A worker thread may still be freeing the last exchange's tensors, which takes the GIL. If
+        # Python is shutting down by then the process aborts, and torchrun ends the leader too.
+        distributed.barrier()
     finally:
         distributed.destroy_process_group()
