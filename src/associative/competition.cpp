@@ -112,7 +112,8 @@ Result<Outcome> compete(const Field& field, const Contest& contest, Scorer score
   if (!prepared) return prepared;
   Outcome& outcome = *prepared;
 
-  const double skippable = read_out.may_skip ? 0x1p-26 / static_cast<double>(field.slots) : 0;
+  // Weights that together come to under 2^-26 of the total count as 0.
+  const double skippable = 0x1p-26 / static_cast<double>(field.slots);
   Status status = Status::ok;
   field.each_chunk([&](std::size_t first, std::size_t count) {
     const auto [lowest, highest] = outcome.range;

@@ -59,8 +59,6 @@ struct ReadOut {
   FunctionRef<void(std::size_t first, std::size_t count, std::size_t active)> add;
   /// Multiplies what has been added so far.
   FunctionRef<void(float factor)> rescale;
-  /// Lets weights that together come to under 2^-26 of the total count as 0.
-  bool may_skip = true;
 };
 
 /// Sums of the weights, before `scale`.
