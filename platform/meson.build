@@ -7,6 +7,7 @@ library_args = ['-fno-exceptions', '-fno-rtti', '-ffp-contract=off', '-fno-math-
 paths = {'scalar': ['scalar/path.cpp', []]}
 path_deps = []
 platform_sources = []
+platform_deps = []
 
 if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mf16c', '-mbmi', '-mbmi2']
@@ -24,7 +25,7 @@ else
 endif
 
 if host_machine.system() not in ['none', 'windows']
-  platform_sources += files('posix/file_medium.cpp')
+  subdir('posix')
 endif
 
 # Optimised even in a debug build, so that no helper is left out of line with one path's flags.

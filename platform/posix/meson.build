@@ -1,0 +1,1 @@
+platform_sources += files('file_medium.cpp')

@@ -1,0 +1,15 @@
+sources += files(
+  'choice.cpp',
+  'classifier.cpp',
+  'competition.cpp',
+  'encoding.cpp',
+  'hierarchy.cpp',
+  'memory.cpp',
+  'memory_image.cpp',
+  'retrieve.cpp',
+  'search.cpp',
+  'settling.cpp',
+  'similarity.cpp',
+  'stable_points.cpp',
+  'thresholds.cpp',
+)

@@ -1,0 +1,12 @@
+sources += files(
+  'attention.cpp',
+  'completion.cpp',
+  'convolution.cpp',
+  'engine.cpp',
+  'frame.cpp',
+  'inspect.cpp',
+  'model.cpp',
+  'networks.cpp',
+  'shape.cpp',
+  'trace.cpp',
+)
