@@ -29,6 +29,8 @@ const char* message(Status status) {
     case Status::bad_checksum: return "the data is damaged: its checksum is wrong";
     case Status::malformed: return "the data is malformed";
     case Status::storage_failed: return "the storage failed";
+    case Status::wrong_model: return "the store was made with another model";
+    case Status::no_keys: return "the model has no projection for keys";
   }
   return "unknown status";
 }

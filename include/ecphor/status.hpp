@@ -41,6 +41,8 @@ enum class [[nodiscard]] Status : std::uint8_t{
     bad_checksum,
     malformed,
     storage_failed,
+    wrong_model,
+    no_keys,
 };
 
 /// One clause in English that names the cause. The text lives as long as the program.
