@@ -1,0 +1,1 @@
+opencl_dep = declare_dependency()
