@@ -16,6 +16,13 @@ public_includes = include_directories('include')
 
 subdir('platform')
 subdir('src')
+if host_machine.system() not in ['none', 'windows']
+  subdir('platform/opencl')
+endif
+
+if get_option('tests')
+  subdir('tests/golden')
+endif
 
 if get_option('tools')
   subdir('models')

@@ -8,6 +8,7 @@ paths = {'scalar': ['scalar/path.cpp', []]}
 path_deps = []
 platform_sources = []
 platform_deps = []
+board_dep = declare_dependency()
 
 if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mf16c', '-mbmi', '-mbmi2']

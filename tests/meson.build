@@ -30,7 +30,7 @@ foreach suite, names : suites
       '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
       '-ffp-contract=off',
     ],
-    dependencies: [cli_dep, doctest],
+    dependencies: [cli_dep, doctest, golden_dep],
     include_directories: library_includes,
     link_with: doctest_main,
     override_options: test_options,

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "kernels/multiply.hpp"
+#include "kernels/odds.hpp"
 
 namespace ecphor::kernels {
 
@@ -87,13 +88,6 @@ struct AttentionKernels {
   }
 
  private:
-  /// The best key weighs this much. A weight w is held as the activation w - 127.
-  static constexpr float full_weight = 2 * model_format::activation_limit;
-
-  /// Within 0.2% of full_weight * 2^x, which is as much as a byte can show.
-  static constexpr Exp2Series<3> weight_series{full_weight, full_weight * 0.7029F,
-                                               full_weight * 0.2398F};
-
   static const std::int8_t* bytes(Planes<Quad> planes, std::size_t plane) {
     return reinterpret_cast<const std::int8_t*>(planes.first + plane * planes.stride);
   }
@@ -129,8 +123,7 @@ struct AttentionKernels {
 
     const Int none = M::round_to_byte(L::splat(0.0F), 1);
     const auto weight = [&](std::size_t cell) {
-      const auto exponent = L::to_float(score(cell) - best) * L::splat(scale);
-      return M::round_to_byte(Math<L>::exp2(L::max(exponent, L::splat(-16.0F)), weight_series), 1);
+      return M::round_to_byte(attention_weight<L>(score(cell) - best, L::splat(scale)), 1);
     };
     Int total = L::splat(0);
     const auto emit = [&](std::size_t cell, const Four& weights) {

@@ -1,0 +1,102 @@
+#include <cmath>
+
+#include "ecphor/models.hpp"
+#include "golden/works.hpp"
+
+namespace ecphor::golden {
+namespace {
+
+constexpr std::size_t traces = 75;
+constexpr std::size_t width = 37;
+constexpr std::array storages{Storage::f32, Storage::f16, Storage::i8};
+
+using Features = std::array<float, width>;
+
+/// Between them they reach every retrieval kernel.
+constexpr std::array settings{
+    RetrieveOptions{},
+    RetrieveOptions{.beta = 2},
+    RetrieveOptions{.beta = 300},
+    RetrieveOptions{.support = 12},
+    RetrieveOptions{.beta = 9, .similarity = Similarity::cosine},
+    RetrieveOptions{.beta = 1, .competition = Competition::sparsemax},
+    RetrieveOptions{.competition = Competition::top_k, .k = 5},
+    gcm({3, 1, 1}),
+    gcm({3, 1.5F, 1}),
+    minerva2_iterated(2),
+    modern_hopfield(4),
+    dense_associative_memory(5),
+};
+
+/// Fills a memory with `feature()`, and returns a cue: most of one trace, with a feature missing.
+Features fill(MemoryRef& memory, FunctionRef<float()> feature) {
+  Features trace{};
+  for (std::size_t id = 0; id < traces; ++id) {
+    std::ranges::generate(trace, feature);
+    must(memory.store(trace, no_label, {.strength = static_cast<float>(1 + id % 3)}).status());
+  }
+  std::generate_n(trace.begin(), 9, feature);
+  trace[20] = missing;
+  return trace;
+}
+
+/// Calls `ask(memory, cue, options)` for every storage and setting, three steps at most.
+void each_question(Bench& bench,
+                   FunctionRef<void(MemoryRef&, const Features&, RetrieveOptions)> ask) {
+  Random random(8);
+  for (const Storage storage : storages) {
+    MemoryRef memory = bench.memory({traces, width, storage});
+    const Features cue = fill(memory, [&] { return random.uniform() - 0.5F; });
+    for (RetrieveOptions options : settings) {
+      options.steps = std::min<std::size_t>(options.steps, 3);
+      ask(memory, cue, options);
+    }
+    MemoryRef counts = bench.memory({traces, width, storage});
+    ask(counts, fill(counts, [&] { return static_cast<float>(random.below(5)); }), rem());
+  }
+}
+
+void record_reproducibly(Bench& bench, MemoryRef& memory, const Features& cue,
+                         RetrieveOptions options) {
+  options.reproducible = true;
+  Features state{};
+  const Retrieval hit = *memory.retrieve(cue, state, options);
+  bench.record(state);
+  bench.record(std::array{hit.beta, hit.support, hit.familiarity, hit.strongest[1].weight,
+                          hit.energy.value_or(0), static_cast<float>(hit.steps),
+                          static_cast<float>(hit.nearest)});
+}
+
+}  // namespace
+
+void reproducible_retrieval(Bench& bench) {
+  each_question(bench, [&](MemoryRef& memory, const Features& cue, const RetrieveOptions& options) {
+    record_reproducibly(bench, memory, cue, options);
+  });
+}
+
+/// The vector units of ARMv7 and the Cortex-M55 would flush these to zero.
+void denormal_squares(Bench& bench) {
+  Random random(9);
+  MemoryRef memory = bench.memory({traces, width});
+  const Features cue = fill(memory, [&] { return random.uniform() * 0x1p-64F; });
+  record_reproducibly(bench, memory, cue, {.beta = 0x1p126F, .steps = 2});
+}
+
+/// Its bits may differ between paths, so only a result that strays is recorded: none may be.
+void fast_retrieval(Bench& bench) {
+  each_question(bench, [&](MemoryRef& memory, const Features& cue, RetrieveOptions options) {
+    Features fast{};
+    Features exact{};
+    const Retrieval hit = *memory.retrieve(cue, fast, options);
+    options.reproducible = true;
+    const Retrieval wanted = *memory.retrieve(cue, exact, options);
+    const auto near = [](float a, float b) { return std::abs(a - b) <= 1e-3F * (1 + std::abs(b)); };
+    const bool agree = hit.nearest == wanted.nearest && near(hit.support, wanted.support) &&
+                       near(hit.familiarity, wanted.familiarity) &&
+                       std::ranges::equal(fast, exact, near);
+    if (!agree) bench.record(fast);
+  });
+}
+
+}  // namespace ecphor::golden
