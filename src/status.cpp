@@ -30,7 +30,8 @@ const char* message(Status status) {
     case Status::malformed: return "the data is malformed";
     case Status::storage_failed: return "the storage failed";
     case Status::wrong_model: return "the store was made with another model";
-    case Status::no_keys: return "the model has no projection for keys";
+    case Status::no_cue_tables: return "the model lacks a store's tables; `ecphor adapt` adds them";
+    case Status::busy: return "the store is open elsewhere";
   }
   return "unknown status";
 }

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "ecphor/episodic_options.hpp"
+#include "ecphor/function_ref.hpp"
 #include "ecphor/isa.hpp"
 #include "ecphor/model.hpp"
 #include "ecphor/random.hpp"
@@ -34,6 +35,10 @@ class Engine {
   Result<Memorized> memorize(Image image, std::span<std::byte> trace,
                              const MemorizeOptions& options = {});
 
+  /// The same for an image that `encode` has already seen.
+  Result<Memorized> memorize_codes(View<const Token, 2> codes, std::span<std::byte> trace,
+                                   const MemorizeOptions& options = {});
+
   /// Completes and decodes.
   Status recall(std::span<const std::byte> trace, MutableImage picture,
                 const RecallOptions& options = {});
@@ -53,6 +58,20 @@ class Engine {
   /// `logits` is (grid height, grid width, codes), in units of `logit_unit`.
   Status predict(View<const Token, 2> tokens, View<std::int16_t, 3> logits);
   Status decode(View<const Token, 2> codes, MutableImage picture);
+
+  // The two halves of `recall`, so that several episodes can be mixed between them. Latents are
+  // (grid height, grid width, code width), from -127 to 127.
+
+  Status complete(std::span<const std::byte> trace, View<std::int8_t, 3> latents,
+                  const RecallOptions& options = {});
+  Status render(View<const std::int8_t, 3> latents, MutableImage picture);
+
+  /// Gives each hidden cell its likeliest code, in one pass.
+  Status complete_codes(std::span<const std::byte> trace, View<Token, 2> codes);
+
+  /// What the transformer makes of a grid: its normalised states after so many layers, summed over
+  /// each region of a coarser grid. `sums` is (regions down, regions across, width).
+  Status summarize(View<const Token, 2> tokens, std::uint32_t layers, View<std::int32_t, 3> sums);
 
   // xtensor expressions over grids in the arena, valid until the next call.
 
@@ -104,8 +123,14 @@ class Engine {
     return borrow(cells, model_.shape().grid_height, model_.shape().grid_width);
   }
 
-  Result<Episode> plan(Image image, const MemorizeOptions& options) const;
-  void start(Image image, const MemorizeOptions& options, const Episode& episode);
+  Result<Episode> plan(const MemorizeOptions& options) const;
+  /// `look` writes the true codes, once the options are known to be sound.
+  Result<Memorized> memorize_seen(FunctionRef<Status()> look, std::span<std::byte> trace,
+                                  const MemorizeOptions& options);
+  Status see(Image image);
+  void start(const MemorizeOptions& options, const Episode& episode);
+  /// Leaves a code or a latent for every cell.
+  Status fill_in(std::span<const std::byte> trace, const RecallOptions& options);
   [[nodiscard]] float hidden_surprise() const;
 
   Model model_;

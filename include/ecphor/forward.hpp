@@ -35,14 +35,14 @@ void encode(Ops& ops, const Shape& shape, Codes&& codes) {
   ops.nearest_codes(maps.latents, codes);
 }
 
-/// From a token for each cell (its code, or `shape.codes` if it is hidden) to logits, which go to
-/// `consume(cells, logits)` a block at a time and are never held whole.
+/// From a token for each cell (its code, or `shape.codes` if it is hidden) through so many layers.
+/// `consume(cells, block)` finds the states in `block.normed`.
 template <class Ops, class Tokens, class Consume>
-void predict(Ops& ops, const Shape& shape, const Tokens& tokens, Consume&& consume) {
+void transform(Ops& ops, const Tokens& tokens, std::uint32_t layers, Consume&& consume) {
   auto& all = ops.sequence();
   ops.embed(tokens, all.stream);
 
-  for (std::uint32_t layer = 0; layer < shape.layers; ++layer) {
+  for (std::uint32_t layer = 0; layer < layers; ++layer) {
     ops.each_block([&](auto cells, auto& block) {
       ops.normalize(2 * layer, all.stream, block.normed, cells);
       ops.project({Role::key, layer}, block.normed, all.keys, cells);
@@ -64,7 +64,16 @@ void predict(Ops& ops, const Shape& shape, const Tokens& tokens, Consume&& consu
   }
 
   ops.each_block([&](auto cells, auto& block) {
-    ops.normalize(2 * shape.layers, all.stream, block.normed, cells);
+    ops.normalize(2 * layers, all.stream, block.normed, cells);
+    consume(cells, block);
+  });
+}
+
+/// From tokens to logits, which go to `consume(cells, logits)` a block at a time and are never held
+/// whole.
+template <class Ops, class Tokens, class Consume>
+void predict(Ops& ops, const Shape& shape, const Tokens& tokens, Consume&& consume) {
+  transform(ops, tokens, shape.layers, [&](auto cells, auto& block) {
     ops.project({Role::head}, block.normed, block.logits, cells);
     consume(cells, block.logits);
   });

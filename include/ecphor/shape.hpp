@@ -46,6 +46,11 @@ struct Shape {
     return {std::size_t{grid_height} * cell_pixels, std::size_t{grid_width} * cell_pixels, colours};
   }
 
+  /// (grid height, grid width, code width)
+  [[nodiscard]] constexpr std::array<std::size_t, 3> latents() const {
+    return {grid_height, grid_width, code_width};
+  }
+
   /// Status::too_large past a limit; Status::malformed if no model can have these sizes.
   Status check() const;
 

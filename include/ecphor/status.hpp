@@ -42,7 +42,8 @@ enum class [[nodiscard]] Status : std::uint8_t{
     malformed,
     storage_failed,
     wrong_model,
-    no_keys,
+    no_cue_tables,
+    busy,
 };
 
 /// One clause in English that names the cause. The text lives as long as the program.

@@ -28,6 +28,10 @@ using Token = std::int16_t;
 Result<std::size_t> pack_trace(const Shape& shape, std::span<const Token> tokens,
                                std::span<std::byte> trace);
 
+/// The same, but as a list of cells wherever that fits. It is longer, and far quicker to search.
+Result<std::size_t> pack_for_search(const Shape& shape, std::span<const Token> tokens,
+                                    std::span<std::byte> trace);
+
 /// The reverse; returns the bytes read. A trace knows its length, so `trace` may be longer.
 Result<std::size_t> unpack_trace(const Shape& shape, std::span<const std::byte> trace,
                                  std::span<Token> tokens);

@@ -15,6 +15,11 @@ using kernels::block_positions;
 using kernels::Planes;
 using kernels::Quad;
 
+/// One of the four signed activations in a quad. Channels count on from one quad to the next.
+constexpr std::int32_t channel_of(Quad quad, std::size_t channel) {
+  return (quad << (24 - channel % 4 * 8)) >> 24;
+}
+
 /// Where cells lie in a plane of a feature map. One blank column follows each row, and blank
 /// margins lie between planes, so that a neighbour is always at a fixed offset.
 struct Canvas {

@@ -3,6 +3,7 @@
 
 #include "ecphor/engine.hpp"
 #include "episodic/choose.hpp"
+#include "episodic/grids.hpp"
 #include "episodic/networks.hpp"
 
 namespace ecphor {
@@ -24,13 +25,10 @@ void each_marked_cell(View<const std::uint8_t, 2> mask, Visit visit) {
 
 }  // namespace
 
-Result<Engine::Episode> Engine::plan(Image image, const MemorizeOptions& options) const {
+Result<Engine::Episode> Engine::plan(const MemorizeOptions& options) const {
   const Shape& shape = model_.shape();
   const bool masked = options.mask.data() != nullptr;
-  const std::array<std::size_t, 2> grid{shape.grid_height, shape.grid_width};
-  if (image.shape() != shape.image() || (masked && options.mask.shape() != grid)) {
-    return Status::wrong_shape;
-  }
+  if (masked && !is_grid(shape, options.mask)) return Status::wrong_shape;
   std::size_t marked = 0;
   each_marked_cell(options.mask, [&](std::size_t) { ++marked; });
 
@@ -51,10 +49,9 @@ Result<Engine::Episode> Engine::plan(Image image, const MemorizeOptions& options
                  Random(options.seed)};
 }
 
-void Engine::start(Image image, const MemorizeOptions& options, const Episode& episode) {
+void Engine::start(const MemorizeOptions& options, const Episode& episode) {
   const Shape& shape = model_.shape();
   CpuOperators ops(model_, isa_, Arena(arena_));
-  run_encoder(ops, image, cells_.truth);
   std::fill_n(cells_.tokens, shape.cells(), static_cast<Token>(shape.codes));
   ops.judge({model_.prior(), shape.padded_cells()}, {0, shape.cells()});
 
@@ -69,9 +66,10 @@ void Engine::start(Image image, const MemorizeOptions& options, const Episode& e
 }
 
 Status Engine::begin(Image image, const MemorizeOptions& options) {
-  const auto episode = plan(image, options);
-  if (episode) start(image, options, *episode);
-  return episode.status();
+  const auto episode = plan(options);
+  const Status status = episode ? see(image) : episode.status();
+  if (status == Status::ok) start(options, *episode);
+  return status;
 }
 
 Result<bool> Engine::attend() {
@@ -119,7 +117,19 @@ Result<Memorized> Engine::pack(std::span<std::byte> trace) const {
 
 Result<Memorized> Engine::memorize(Image image, std::span<std::byte> trace,
                                    const MemorizeOptions& options) {
-  auto episode = plan(image, options);
+  return memorize_seen([&] { return see(image); }, trace, options);
+}
+
+Result<Memorized> Engine::memorize_codes(View<const Token, 2> codes, std::span<std::byte> trace,
+                                         const MemorizeOptions& options) {
+  const Shape& shape = model_.shape();
+  return memorize_seen([&] { return read_grid(shape, codes, shape.codes, cells_.truth); }, trace,
+                       options);
+}
+
+Result<Memorized> Engine::memorize_seen(FunctionRef<Status()> look, std::span<std::byte> trace,
+                                        const MemorizeOptions& options) {
+  auto episode = plan(options);
   if (!episode) return episode.status();
   const Shape& shape = model_.shape();
   if (trace.size() < trace_bytes(shape, episode->limit)) return Status::buffer_too_small;
@@ -127,7 +137,8 @@ Result<Memorized> Engine::memorize(Image image, std::span<std::byte> trace,
   if (episode->limit == shape.cells() && !episode->threshold) {
     episode->attention = Attention::glance;  // there is nothing to choose, so no pass is needed
   }
-  start(image, options, *episode);
+  if (const Status status = look(); status != Status::ok) return status;
+  start(options, *episode);
   while (!*attend()) {
   }
   return pack(trace);

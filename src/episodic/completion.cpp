@@ -3,6 +3,7 @@
 
 #include "ecphor/engine.hpp"
 #include "episodic/choose.hpp"
+#include "episodic/grids.hpp"
 #include "episodic/networks.hpp"
 #include "kernels/odds.hpp"
 #include "scalar/lanes.hpp"
@@ -24,8 +25,8 @@ Token draw(const std::int16_t* logits, std::size_t codes, std::int32_t largest, 
 }
 
 /// Gives every hidden cell a code, an equal share of them in each pass.
-void complete(CpuOperators& ops, const Engine::Cells& cells, std::size_t hidden_cells,
-              const RecallOptions& options) {
+void guess_codes(CpuOperators& ops, const Engine::Cells& cells, std::size_t hidden_cells,
+                 const RecallOptions& options) {
   const Shape& shape = ops.shape();
   const std::span tokens(cells.tokens, shape.cells());
   const auto hidden = static_cast<Token>(shape.codes);
@@ -60,10 +61,8 @@ void complete(CpuOperators& ops, const Engine::Cells& cells, std::size_t hidden_
 
 }  // namespace
 
-Status Engine::recall(std::span<const std::byte> trace, MutableImage picture,
-                      const RecallOptions& options) {
+Status Engine::fill_in(std::span<const std::byte> trace, const RecallOptions& options) {
   const Shape& shape = model_.shape();
-  if (picture.shape() != shape.image()) return Status::wrong_shape;
   if (options.completion > Completion::sampled || options.passes == 0) return Status::bad_option;
   const std::span tokens(cells_.tokens, shape.cells());
   if (const auto read = unpack_trace(shape, trace, tokens); !read) return read.status();
@@ -78,10 +77,35 @@ Status Engine::recall(std::span<const std::byte> trace, MutableImage picture,
       ops.blend(logits, range);
     });
   } else if (hidden_cells > 0) {
-    complete(ops, cells_, hidden_cells, options);
+    guess_codes(ops, cells_, hidden_cells, options);
   }
+  return Status::ok;
+}
+
+Status Engine::recall(std::span<const std::byte> trace, MutableImage picture,
+                      const RecallOptions& options) {
+  if (picture.shape() != model_.shape().image()) return Status::wrong_shape;
+  if (const Status status = fill_in(trace, options); status != Status::ok) return status;
+  CpuOperators ops(model_, isa_, Arena(arena_));
   run_decoder(ops, cells_.tokens, picture);
   return Status::ok;
+}
+
+Status Engine::complete(std::span<const std::byte> trace, View<std::int8_t, 3> latents,
+                        const RecallOptions& options) {
+  if (latents.shape() != model_.shape().latents()) return Status::wrong_shape;
+  if (const Status status = fill_in(trace, options); status != Status::ok) return status;
+  CpuOperators ops(model_, isa_, Arena(arena_));
+  ops.look_up(cells_.tokens);
+  ops.store_latents(latents);
+  return Status::ok;
+}
+
+Status Engine::complete_codes(std::span<const std::byte> trace, View<Token, 2> codes) {
+  if (!is_grid(model_.shape(), codes)) return Status::wrong_shape;
+  const Status status = fill_in(trace, {.completion = Completion::greedy});
+  if (status == Status::ok) write_grid(cells_.tokens, codes);
+  return status;
 }
 
 }  // namespace ecphor

@@ -1,6 +1,7 @@
 // The VQ-VAE's operators. With every map on the grid of cells, a strided or a transposed
 // convolution is no more than a list of taps for each phase of its output.
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include "episodic/operators.hpp"
@@ -150,6 +151,31 @@ void CpuOperators::blend(Local<std::int16_t> logits, CellRange cells) {
     Quad* const latent = latents.first + canvas_.position(cells.first + i);
     for (std::size_t plane = 0; plane < latents.planes_per_phase; ++plane) {
       latent[plane * canvas_.stride] = means.first[plane * means.stride + i];
+    }
+  }
+}
+
+void CpuOperators::load_latents(View<const std::int8_t, 3> latents) {
+  for (std::size_t cell = 0; cell < shape_.cells(); ++cell) {
+    const auto latent = latents[cell / shape_.grid_width][cell % shape_.grid_width];
+    for (std::size_t plane = 0; plane < shape_.code_width / 4; ++plane) {
+      std::array<std::int8_t, 4> four{};
+      for (std::size_t i = 0; i < 4; ++i) {
+        four[i] = std::max<std::int8_t>(latent[4 * plane + i], -model_format::activation_limit);
+      }
+      maps().latents.first[plane * canvas_.stride + canvas_.position(cell)] =
+          std::bit_cast<Quad>(four) ^ kernels_.activation_flip;
+    }
+  }
+}
+
+void CpuOperators::store_latents(View<std::int8_t, 3> latents) const {
+  for (std::size_t cell = 0; cell < shape_.cells(); ++cell) {
+    const auto latent = latents[cell / shape_.grid_width][cell % shape_.grid_width];
+    const Quad* const quads = buffers_.maps.latents.first + canvas_.position(cell);
+    for (std::size_t channel = 0; channel < shape_.code_width; ++channel) {
+      latent[channel] = static_cast<std::int8_t>(
+          channel_of(quads[channel / 4 * canvas_.stride] ^ kernels_.activation_flip, channel));
     }
   }
 }

@@ -2,29 +2,10 @@
 
 #include <algorithm>
 
+#include "episodic/grids.hpp"
 #include "episodic/networks.hpp"
 
 namespace ecphor {
-namespace {
-
-bool is_grid(const Shape& shape, const auto& view) {
-  return view.shape()[0] == shape.grid_height && view.shape()[1] == shape.grid_width;
-}
-
-Status copy_tokens(const Shape& shape, View<const Token, 2> grid, std::size_t bound, Token* to) {
-  if (!is_grid(shape, grid)) return Status::wrong_shape;
-  for (std::size_t y = 0; y < shape.grid_height; ++y) {
-    for (std::size_t x = 0; x < shape.grid_width; ++x) {
-      if (static_cast<std::size_t>(grid[y][x]) >= bound) return Status::out_of_range;
-    }
-  }
-  for (std::size_t y = 0; y < shape.grid_height; ++y) {
-    for (std::size_t x = 0; x < shape.grid_width; ++x) *to++ = grid[y][x];
-  }
-  return Status::ok;
-}
-
-}  // namespace
 
 std::size_t Engine::arena_bytes(const Shape& shape) {
   Arena counter;
@@ -51,23 +32,24 @@ Result<Engine> Engine::open(std::span<const std::byte> model, std::span<std::byt
   return open(*opened, arena, isa);
 }
 
-Status Engine::encode(Image image, View<Token, 2> codes) {
-  const Shape& shape = model_.shape();
-  if (image.shape() != shape.image() || !is_grid(shape, codes)) return Status::wrong_shape;
+Status Engine::see(Image image) {
+  if (image.shape() != model_.shape().image()) return Status::wrong_shape;
   episode_.reset();
   CpuOperators ops(model_, isa_, Arena(arena_));
   run_encoder(ops, image, cells_.truth);
-  const Token* code = cells_.truth;
-  for (std::size_t y = 0; y < shape.grid_height; ++y) {
-    for (std::size_t x = 0; x < shape.grid_width; ++x) codes[y][x] = *code++;
-  }
   return Status::ok;
+}
+
+Status Engine::encode(Image image, View<Token, 2> codes) {
+  const Status status = is_grid(model_.shape(), codes) ? see(image) : Status::wrong_shape;
+  if (status == Status::ok) write_grid(cells_.truth, codes);
+  return status;
 }
 
 Status Engine::predict(View<const Token, 2> tokens, View<std::int16_t, 3> logits) {
   const Shape& shape = model_.shape();
   if (!is_grid(shape, logits) || logits.shape()[2] != shape.codes) return Status::wrong_shape;
-  const Status status = copy_tokens(shape, tokens, shape.codes + 1, cells_.tokens);
+  const Status status = read_grid(shape, tokens, shape.codes + 1, cells_.tokens);
   if (status != Status::ok) return status;
   episode_.reset();
 
@@ -87,12 +69,55 @@ Status Engine::predict(View<const Token, 2> tokens, View<std::int16_t, 3> logits
 Status Engine::decode(View<const Token, 2> codes, MutableImage picture) {
   const Shape& shape = model_.shape();
   if (picture.shape() != shape.image()) return Status::wrong_shape;
-  const Status status = copy_tokens(shape, codes, shape.codes, cells_.tokens);
+  const Status status = read_grid(shape, codes, shape.codes, cells_.tokens);
   if (status != Status::ok) return status;
   episode_.reset();
 
   CpuOperators ops(model_, isa_, Arena(arena_));
   run_decoder(ops, cells_.tokens, picture);
+  return Status::ok;
+}
+
+Status Engine::render(View<const std::int8_t, 3> latents, MutableImage picture) {
+  const Shape& shape = model_.shape();
+  if (picture.shape() != shape.image() || latents.shape() != shape.latents()) {
+    return Status::wrong_shape;
+  }
+  episode_.reset();
+  std::fill_n(cells_.tokens, shape.cells(), static_cast<Token>(shape.codes));
+  CpuOperators ops(model_, isa_, Arena(arena_));
+  ops.load_latents(latents);
+  run_decoder(ops, cells_.tokens, picture);
+  return Status::ok;
+}
+
+Status Engine::summarize(View<const Token, 2> tokens, std::uint32_t layers,
+                         View<std::int32_t, 3> sums) {
+  const Shape& shape = model_.shape();
+  const std::size_t down = sums.shape()[0];
+  const std::size_t across = sums.shape()[1];
+  if (down == 0 || across == 0 || sums.shape()[2] != shape.width) return Status::wrong_shape;
+  if (layers > shape.layers) return Status::bad_option;
+  const Status status = read_grid(shape, tokens, shape.codes + 1, cells_.tokens);
+  if (status != Status::ok) return status;
+  episode_.reset();
+
+  for (std::size_t region = 0; region < down * across; ++region) {
+    for (std::size_t i = 0; i < shape.width; ++i) sums[region / across][region % across][i] = 0;
+  }
+  CpuOperators ops(model_, isa_, Arena(arena_));
+  run_layers(ops, cells_.tokens, layers, [&](CellRange cells, Local<Quad> states) {
+    for (std::size_t i = 0; i < cells.count && cells.first + i < shape.cells(); ++i) {
+      // A cell belongs to the region that its centre is in.
+      const std::size_t y = 2 * ((cells.first + i) / shape.grid_width) + 1;
+      const std::size_t x = 2 * ((cells.first + i) % shape.grid_width) + 1;
+      const auto region = sums[y * down / 2 / shape.grid_height][x * across / 2 / shape.grid_width];
+      for (std::size_t channel = 0; channel < shape.width; ++channel) {
+        region[channel] += channel_of(
+            states.first[channel / 4 * block_positions + i] ^ ops.activation_flip(), channel);
+      }
+    }
+  });
   return Status::ok;
 }
 

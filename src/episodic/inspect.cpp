@@ -38,7 +38,7 @@ class ObservedOperators : public CpuOperators {
     const bool is_signed = site.role == Role::key || site.role == Role::value;
     const Quad quad =
         planes.first[channel / 4 * planes.stride + position] ^ (is_signed ? 0 : activation_flip());
-    return (quad << (24 - channel % 4 * 8)) >> 24;
+    return channel_of(quad, channel);
   }
   static std::int32_t read(Site, Planes<std::int16_t> planes, std::size_t channel,
                            std::size_t position) {

@@ -14,6 +14,12 @@ void run_transformer(CpuOperators& ops, const Token* tokens,
   forward::predict(ops, ops.shape(), tokens, consume);
 }
 
+void run_layers(CpuOperators& ops, const Token* tokens, std::uint32_t layers,
+                FunctionRef<void(CellRange, Local<Quad>)> consume) {
+  forward::transform(ops, tokens, layers,
+                     [consume](CellRange cells, auto& block) { consume(cells, block.normed); });
+}
+
 void run_decoder(CpuOperators& ops, const Token* tokens, MutableImage picture) {
   ops.look_up(tokens);
   forward::decode(ops, ops.shape());

@@ -40,6 +40,8 @@ class CpuOperators {
 
   void load_pixels(Image image);
   void store_pixels(MutableImage picture) const;
+  void load_latents(View<const std::int8_t, 3> latents);
+  void store_latents(View<std::int8_t, 3> latents) const;
   void convolve(Site site, const Map& input, const Map& output);
   void convolve_onto(Site site, const Map& input, const Map& output);
   void nearest_codes(const Map& latents, Token* codes);

@@ -1,44 +1,14 @@
 #include "ecphor/trace.hpp"
 
 #include <algorithm>
-#include <bit>
+
+#include "ecphor/trace_format.hpp"
 
 namespace ecphor {
 namespace {
 
-/// A trace's first byte. 0 is no encoding, so a buffer that was never written is refused.
-enum class Encoding : std::uint8_t {
-  bitmap = 1,  // for each cell a bit, and its code if the bit is set
-  list = 2,    // a count, then each kept cell's index and code
-  whole = 3,   // every cell's code
-};
-
-struct FieldBits {
-  explicit FieldBits(const Shape& shape)
-      : code(static_cast<std::size_t>(std::bit_width(shape.codes - 1))),
-        index(static_cast<std::size_t>(std::bit_width(shape.cells() - 1))),
-        count(static_cast<std::size_t>(std::bit_width(shape.cells()))) {}
-
-  std::size_t code;
-  std::size_t index;
-  std::size_t count;
-};
-
-struct Plan {
-  Encoding encoding;
-  std::size_t bytes;
-};
-
-Plan shortest(const Shape& shape, std::size_t kept) {
-  const FieldBits bits(shape);
-  const auto plan = [&](Encoding encoding, std::size_t mask_bits) {
-    return Plan{encoding, 1 + (mask_bits + kept * bits.code + 7) / 8};
-  };
-  if (kept == shape.cells()) return plan(Encoding::whole, 0);
-  const std::size_t list_bits = bits.count + kept * bits.index;
-  return list_bits < shape.cells() ? plan(Encoding::list, list_bits)
-                                   : plan(Encoding::bitmap, shape.cells());
-}
+using trace_format::Encoding;
+using trace_format::FieldBits;
 
 /// Fields fill each byte from its lowest bit up.
 class BitWriter {
@@ -117,10 +87,38 @@ Result<std::size_t> walk(const Shape& shape, std::span<const std::byte> trace, V
   return reader.bytes_read();
 }
 
+Result<std::size_t> pack(const Shape& shape, std::span<const Token> tokens,
+                         std::span<std::byte> trace, bool prefer_list) {
+  const auto hidden = static_cast<Token>(shape.codes);
+  if (tokens.size() != shape.cells()) return Status::wrong_shape;
+  const auto [lowest, highest] = std::ranges::minmax(tokens);
+  if (lowest < 0 || highest > hidden) return Status::out_of_range;
+
+  const auto kept = tokens.size() - static_cast<std::size_t>(std::ranges::count(tokens, hidden));
+  const bool as_list = prefer_list && kept < shape.cells() &&
+                       trace_format::bytes(Encoding::list, shape, kept) <= trace.size();
+  const Encoding encoding = as_list ? Encoding::list : trace_format::shortest(shape, kept);
+  const std::size_t bytes = trace_format::bytes(encoding, shape, kept);
+  if (trace.size() < bytes) return Status::buffer_too_small;
+
+  const FieldBits bits(shape);
+  BitWriter writer(trace.first(bytes));
+  writer.put(static_cast<std::size_t>(encoding), 8);
+  if (encoding == Encoding::list) writer.put(kept, bits.count);
+  for (std::size_t cell = 0; cell < tokens.size(); ++cell) {
+    if (encoding == Encoding::bitmap) writer.put(tokens[cell] != hidden ? 1 : 0, 1);
+    if (tokens[cell] == hidden) continue;
+    if (encoding == Encoding::list) writer.put(cell, bits.index);
+    writer.put(static_cast<std::size_t>(tokens[cell]), bits.code);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 std::size_t trace_bytes(const Shape& shape, std::size_t kept) {
-  return shortest(shape, std::min(kept, shape.cells())).bytes;
+  kept = std::min(kept, shape.cells());
+  return trace_format::bytes(trace_format::shortest(shape, kept), shape, kept);
 }
 
 std::size_t max_trace_bytes(const Shape& shape) {
@@ -135,26 +133,12 @@ std::size_t cells_within(const Shape& shape, std::size_t bytes, std::size_t most
 
 Result<std::size_t> pack_trace(const Shape& shape, std::span<const Token> tokens,
                                std::span<std::byte> trace) {
-  const auto hidden = static_cast<Token>(shape.codes);
-  if (tokens.size() != shape.cells()) return Status::wrong_shape;
-  const auto [lowest, highest] = std::ranges::minmax(tokens);
-  if (lowest < 0 || highest > hidden) return Status::out_of_range;
+  return pack(shape, tokens, trace, false);
+}
 
-  const auto kept = tokens.size() - static_cast<std::size_t>(std::ranges::count(tokens, hidden));
-  const auto [encoding, bytes] = shortest(shape, kept);
-  if (trace.size() < bytes) return Status::buffer_too_small;
-
-  const FieldBits bits(shape);
-  BitWriter writer(trace.first(bytes));
-  writer.put(static_cast<std::size_t>(encoding), 8);
-  if (encoding == Encoding::list) writer.put(kept, bits.count);
-  for (std::size_t cell = 0; cell < tokens.size(); ++cell) {
-    if (encoding == Encoding::bitmap) writer.put(tokens[cell] != hidden ? 1 : 0, 1);
-    if (tokens[cell] == hidden) continue;
-    if (encoding == Encoding::list) writer.put(cell, bits.index);
-    writer.put(static_cast<std::size_t>(tokens[cell]), bits.code);
-  }
-  return bytes;
+Result<std::size_t> pack_for_search(const Shape& shape, std::span<const Token> tokens,
+                                    std::span<std::byte> trace) {
+  return pack(shape, tokens, trace, true);
 }
 
 Result<std::size_t> unpack_trace(const Shape& shape, std::span<const std::byte> trace,
