@@ -10,6 +10,9 @@ project(
 cpp = meson.get_compiler('cpp')
 add_project_arguments('-Wshadow', '-Wconversion', language: 'cpp')
 
+if meson.is_cross_build()
+  subdir('platform/cross')
+endif
 xtl = dependency('xtl', include_type: 'system')
 xtensor = dependency('xtensor', version: '>=0.24', include_type: 'system')
 public_includes = include_directories('include')
@@ -22,6 +25,9 @@ endif
 
 if get_option('tests')
   subdir('tests/golden')
+  if meson.is_cross_build()
+    subdir('tests/counts')
+  endif
 endif
 
 if get_option('tools')

@@ -3,30 +3,68 @@ library_includes = [public_includes, include_directories('.', '../src')]
 # A fused multiply-add rounds once where other targets round twice, so none may appear unasked.
 library_args = ['-fno-exceptions', '-fno-rtti', '-ffp-contract=off', '-fno-math-errno']
 
-# Each path is its source and the flags that it is compiled with.
-paths = {'scalar': ['scalar/path.cpp', []]}
-path_deps = []
 platform_sources = []
 platform_deps = []
+# What a user's own code is compiled and linked with, beside the library and xtensor.
+usage_dep = declare_dependency()
+# Start-up code for the tests and the example, where there is no operating system.
 board_dep = declare_dependency()
 
-if host_machine.cpu_family() == 'x86_64'
+if host_machine.system() == 'none'
+  subdir('bare_metal')
+elif host_machine.system() != 'windows'
+  subdir('posix')
+endif
+
+# Each path is its source and the flags that it is compiled with. A microcontroller has only one.
+family = host_machine.cpu_family()
+paths = {'scalar': ['scalar/path.cpp', []]}
+needs_highway = false
+if family == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mf16c', '-mbmi', '-mbmi2']
   avx512 = avx2 + ['-mavx512f', '-mavx512vl', '-mavx512bw', '-mavx512dq', '-mavx512vnni']
-  paths += {'avx2': ['x86/avx2.cpp', avx2], 'avx512': ['x86/avx512.cpp', avx512]}
+  paths += {
+    'sse2': ['x86/sse2.cpp', []],
+    'avx2': ['x86/avx2.cpp', avx2],
+    'avx512': ['x86/avx512.cpp', avx512],
+  }
   platform_sources += files('x86/dispatch.cpp')
-
-  highway = dependency('libhwy', version: '>=1.0', include_type: 'system')
-  path_deps += declare_dependency(
-    dependencies: highway.partial_dependency(compile_args: true, includes: true),
-    compile_args: ['-DHWY_COMPILE_ONLY_STATIC', '-DHWY_DISABLE_PCLMUL_AES'],
-  )
+  needs_highway = true
+elif family == 'aarch64'
+  paths += {
+    'neon': ['arm/neon.cpp', []],
+    'dotprod': ['arm/dotprod.cpp', ['-march=armv8.2-a+dotprod']],
+    'i8mm': ['arm/i8mm.cpp', ['-march=armv8.2-a+dotprod+i8mm']],
+  }
+  platform_sources += files('arm/dispatch.cpp')
+  needs_highway = true
+elif family == 'arm' and cpp.get_define('__ARM_FEATURE_MVE') == '3'
+  paths = {'helium': ['cortex_m/helium.cpp', []]}
+elif family == 'arm' and host_machine.system() == 'none' and cpp.get_define('__ARM_FEATURE_SIMD32') != '' and cpp.get_define('__thumb2__') != ''
+  paths = {'dsp': ['cortex_m/dsp.cpp', []]}
+elif family == 'arm' and host_machine.system() == 'linux' and cpp.get_define('__ARM_PCS_VFP') != ''
+  half = cpp.get_supported_arguments('-mfp16-format=ieee')
+  paths += {'neon': ['arm/neon.cpp', ['-march=armv7-a', '-mfpu=neon-vfpv4'] + half]}
+  platform_sources += files('arm/dispatch.cpp')
+  needs_highway = true
 else
   platform_sources += files('scalar/dispatch.cpp')
 endif
 
-if host_machine.system() not in ['none', 'windows']
-  subdir('posix')
+path_deps = []
+if needs_highway
+  highway = dependency('libhwy', version: '>=1.0', include_type: 'system')
+  path_deps += declare_dependency(
+    dependencies: highway.partial_dependency(compile_args: true, includes: true),
+    compile_args: [
+      '-DHWY_COMPILE_ONLY_STATIC',
+      # Otherwise one version of Highway or another asks for more than a path's flags allow, such
+      # as AES, which a Raspberry Pi lacks.
+      '-DHWY_DISABLE_ATTR',
+      '-DHWY_DISABLE_PCLMUL_AES',
+      '-DTOOLCHAIN_MISS_SYS_AUXV_H',
+    ],
+  )
 endif
 
 # Optimised even in a debug build, so that no helper is left out of line with one path's flags.

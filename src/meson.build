@@ -18,6 +18,6 @@ install_subdir('../include/ecphor', install_dir: get_option('includedir'))
 ecphor_dep = declare_dependency(
   link_with: library,
   include_directories: public_includes,
-  dependencies: [xtensor, xtl],
+  dependencies: [xtensor, xtl, usage_dep],
 )
 meson.override_dependency('ecphor', ecphor_dep)

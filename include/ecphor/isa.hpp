@@ -22,7 +22,8 @@ class Isa {
   /// How many this machine runs; at least 1.
   [[nodiscard]] static std::size_t count();
 
-  /// From "scalar" at 0 to the fastest at `count() - 1`. Larger indices give the fastest.
+  /// From "scalar" at 0 to the fastest at `count() - 1`. Larger indices give the fastest. To save
+  /// flash, a microcontroller has the fastest alone.
   [[nodiscard]] static Isa at(std::size_t index);
 
   /// Fails with Status::isa_unavailable unless this machine runs it.

@@ -22,6 +22,7 @@ struct HighwayLanes {
 
   static constexpr std::size_t count = Count;
   static constexpr bool can_fuse = true;
+  static constexpr bool compact = false;
   static constexpr Tag<float> floats{};
   static constexpr Tag<std::int32_t> ints{};
 

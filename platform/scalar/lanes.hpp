@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
@@ -18,9 +19,11 @@ struct ScalarLanes {
 
   static constexpr std::size_t count = 1;  ///< A power of two, at most 16.
   static constexpr bool can_fuse = false;  ///< Whether there is `fused(a, b, c)`: a b + c.
+  static constexpr bool compact =
+      true;  ///< Whether small code matters more than rare kernels' speed.
 
   static Float splat(float value) { return value; }
-  static Int splat(std::int32_t value) { return value; }
+  static Int splat(std::signed_integral auto value) { return value; }
 
   // Addresses need only their element's alignment.
   static Float load(const float* from) { return *from; }

@@ -3,6 +3,8 @@
 
 namespace ecphor::kernels {
 
-extern constinit const Path scalar_path = path_for<Scalar>("scalar");
+extern constinit const Retrieval scalar_retrieval = retrieval_for<ScalarLanes, false>;
+extern constinit const Path scalar_path{"scalar", &network_for<Scalar>, &scalar_retrieval,
+                                        &scalar_retrieval};
 
 }  // namespace ecphor::kernels

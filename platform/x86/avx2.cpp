@@ -17,21 +17,22 @@ struct Avx2 {
   static constexpr std::int32_t offset = 0;
 
   template <std::size_t Rows, std::size_t Vectors>
-  static void multiply_add(std::array<std::array<Lanes::Int, Vectors>, Rows>& sums,
-                           const std::int8_t* block, std::size_t group_stride, const Quad* quads) {
+  static void multiply_add(Sums<Lanes::Int, Rows, Vectors>& sums, const Slice& slice) {
+    slice.each([&](const std::int8_t* block, const Quad* quads) {
 #pragma GCC unroll 16
-    for (std::size_t row = 0; row < Rows; ++row) {
-      std::int32_t four = 0;
-      std::memcpy(&four, block + row / 4 * group_stride + row % 4 * 4, 4);
-      const __m256i weights = _mm256_set1_epi32(four);
-      const __m256i sizes = _mm256_abs_epi8(weights);
+      for (std::size_t row = 0; row < Rows; ++row) {
+        std::int32_t four = 0;
+        std::memcpy(&four, slice.weights(block, row), 4);
+        const __m256i weights = _mm256_set1_epi32(four);
+        const __m256i sizes = _mm256_abs_epi8(weights);
 #pragma GCC unroll 4
-      for (std::size_t v = 0; v < Vectors; ++v) {
-        const __m256i activations = _mm256_sign_epi8(Lanes::load(quads + 8 * v).raw, weights);
-        const __m256i pairs = _mm256_maddubs_epi16(sizes, activations);
-        sums[row][v] = sums[row][v] + Lanes::Int{_mm256_madd_epi16(pairs, _mm256_set1_epi16(1))};
+        for (std::size_t v = 0; v < Vectors; ++v) {
+          const __m256i activations = _mm256_sign_epi8(Lanes::load(quads + 8 * v).raw, weights);
+          const __m256i pairs = _mm256_maddubs_epi16(sizes, activations);
+          sums[row][v] = sums[row][v] + Lanes::Int{_mm256_madd_epi16(pairs, _mm256_set1_epi16(1))};
+        }
       }
-    }
+    });
   }
 };
 

@@ -16,21 +16,24 @@ struct Avx512 {
   static constexpr std::int32_t offset = 128;
 
   template <std::size_t Rows, std::size_t Vectors>
-  static void multiply_add(std::array<std::array<Lanes::Int, Vectors>, Rows>& sums,
-                           const std::int8_t* block, std::size_t group_stride, const Quad* quads) {
+  static void multiply_add(Sums<Lanes::Int, Rows, Vectors>& sums, const Slice& slice) {
+    slice.each([&](const std::int8_t* block, const Quad* quads) {
 #pragma GCC unroll 16
-    for (std::size_t row = 0; row < Rows; ++row) {
-      std::int32_t four = 0;
-      std::memcpy(&four, block + row / 4 * group_stride + row % 4 * 4, 4);
-      const __m512i weights = _mm512_set1_epi32(four);
+      for (std::size_t row = 0; row < Rows; ++row) {
+        std::int32_t four = 0;
+        std::memcpy(&four, slice.weights(block, row), 4);
+        const __m512i weights = _mm512_set1_epi32(four);
 #pragma GCC unroll 4
-      for (std::size_t v = 0; v < Vectors; ++v) {
-        // With the intrinsic, GCC 12 copies every sum twice a step and spills some.
-        __m512i sum = sums[row][v].raw;
-        asm("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(Lanes::load(quads + 16 * v).raw), "v"(weights));
-        sums[row][v] = Lanes::Int{sum};
+        for (std::size_t v = 0; v < Vectors; ++v) {
+          // With the intrinsic, GCC 12 copies every sum twice a step and spills some.
+          __m512i sum = sums[row][v].raw;
+          asm("vpdpbusd %2, %1, %0"
+              : "+v"(sum)
+              : "v"(Lanes::load(quads + 16 * v).raw), "v"(weights));
+          sums[row][v] = Lanes::Int{sum};
+        }
       }
-    }
+    });
   }
 };
 

@@ -3,6 +3,7 @@
 namespace ecphor::kernels {
 
 extern const Path scalar_path;
+extern const Path sse2_path;
 extern const Path avx2_path;
 extern const Path avx512_path;
 
@@ -17,8 +18,9 @@ const Path* runnable_path(std::size_t index) {
                       __builtin_cpu_supports("avx512dq");
   switch (index) {
     case 0: return &scalar_path;
-    case 1: return avx2 ? &avx2_path : nullptr;
-    case 2: return avx512 ? &avx512_path : nullptr;
+    case 1: return &sse2_path;
+    case 2: return avx2 ? &avx2_path : nullptr;
+    case 3: return avx512 ? &avx512_path : nullptr;
     default: return nullptr;
   }
 }

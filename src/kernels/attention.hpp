@@ -50,13 +50,11 @@ struct AttentionKernels {
     for (std::size_t head = 0; head < context.heads; ++head) {
       const std::size_t plane = head * head_planes;
       const Planes<Quad> keys = context.keys;
-      M::run(Operands{.blocks = {bytes(keys, plane), 16, 4 * keys.stride},
+      M::run(Operands{.whole = {.blocks = {bytes(keys, plane), 16, 4 * keys.stride},
+                                .input = {queries.first + plane * queries.stride, queries.stride},
+                                .quads_per_tap = head_planes},
                       .biases = context.key_biases + head * keys.stride,
                       .rows = 4 * cell_quads,
-                      .input = {queries.first + plane * queries.stride, queries.stride},
-                      .taps = &single_tap,
-                      .tap_count = 1,
-                      .quads_per_tap = head_planes,
                       .positions = positions},
              [scratch](std::size_t cell, std::size_t position, const Four& scores) {
 #pragma GCC unroll 4
@@ -70,13 +68,12 @@ struct AttentionKernels {
         L::store(Math<L>::reciprocal(L::to_float(total)), &normalizers[position]);
       }
 
-      M::run(Operands{.blocks = {bytes(context.values, plane), 4 * context.values.stride, 16},
+      const Planes<Quad> values = context.values;
+      M::run(Operands{.whole = {.blocks = {bytes(values, plane), 4 * values.stride, 16},
+                                .input = {scratch, block_positions},
+                                .quads_per_tap = cell_quads},
                       .biases = context.value_biases + 4 * plane,
                       .rows = 4 * head_planes,
-                      .input = {scratch, block_positions},
-                      .taps = &single_tap,
-                      .tap_count = 1,
-                      .quads_per_tap = cell_quads,
                       .positions = positions},
              [&, output](std::size_t channel, std::size_t position, const Four& sums) {
                const auto normalizer = L::load(&normalizers[position]);

@@ -1,31 +1,28 @@
 // The one driver of the int8 tile, and the rounding of its sums to bytes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 
 #include "kernels/math.hpp"
-#include "kernels/network.hpp"
+#include "kernels/tile.hpp"
 
 namespace ecphor::kernels {
 
-/// Signed bytes in blocks of 4 rows by 4 inputs: a model's weights, or keys, or values.
-struct Blocks {
-  const std::int8_t* first;
-  std::size_t group_stride;  ///< Bytes to the next 4 rows.
-  std::size_t quad_stride;   ///< Bytes to the next 4 inputs.
-};
-
 struct Operands {
-  Blocks blocks;
+  Slice whole;
   const std::int32_t* biases;  ///< They allow for Isa::offset.
   std::size_t rows;            ///< A multiple of 4.
-  Planes<const Quad> input;
-  const std::int32_t* taps;
-  std::size_t tap_count;
-  std::size_t quads_per_tap;
   std::size_t positions;
+
+  [[nodiscard]] Slice from(std::size_t row, std::size_t position) const {
+    Slice slice = whole;
+    slice.blocks.first += row / 4 * slice.blocks.group_stride;
+    slice.input.first += position;
+    return slice;
+  }
 };
 
 template <class Isa>
@@ -41,27 +38,26 @@ struct Multiply {
   static constexpr Quad activation_flip = Isa::offset == 0 ? 0 : every_sign_bit;
 
   /// Calls `emit(row, position, four)` for every fourth row and every vector of positions. For
-  /// each position the rows come in order. The sums never leave the registers before that.
+  /// each position the rows come in order.
   template <class Emit>
   static void run(const Operands& operands, Emit emit) {
-    constexpr std::size_t wide = Isa::tile_vectors * L::count;
-    std::size_t position = 0;
-    for (; position + wide < operands.positions + L::count; position += wide) {
-      strip<Isa::tile_vectors>(operands, position, emit);
+    if constexpr (requires { Isa::tile_sums; }) {
+      in_registers(operands, emit);
+    } else {
+      in_memory(operands, emit);
     }
-    for (; position < operands.positions; position += L::count) strip<1>(operands, position, emit);
   }
 
   template <class Emit>
   static void run(const Product& product, Emit emit) {
     const Linear& linear = product.linear;
-    run(Operands{.blocks = {linear.weights, 4 * linear.depth, 16},
+    run(Operands{.whole = {.blocks = {linear.weights, 4 * linear.depth, 16},
+                           .input = product.input,
+                           .taps = product.taps,
+                           .tap_count = product.tap_count,
+                           .quads_per_tap = linear.depth / 4 / product.tap_count},
                  .biases = Isa::offset == 0 ? linear.biases : linear.offset_biases,
                  .rows = linear.rows,
-                 .input = product.input,
-                 .taps = product.taps,
-                 .tap_count = product.tap_count,
-                 .quads_per_tap = linear.depth / 4 / product.tap_count,
                  .positions = product.positions},
         emit);
   }
@@ -97,6 +93,31 @@ struct Multiply {
   }
 
  private:
+  /// Out of line, so that a kernel of two products has only one's sums on the stack.
+  template <class Emit>
+  [[gnu::noinline, gnu::flatten]] static void in_memory(const Operands& operands, const Emit emit) {
+    const std::size_t positions = round_up(operands.positions, L::count);
+    BlockSums sums;
+    for (std::size_t row = 0; row < operands.rows; row += 4) {
+      const std::int32_t* const bias = operands.biases + row;
+      std::fill_n(sums.begin(), positions, std::array{bias[0], bias[1], bias[2], bias[3]});
+      Isa::multiply_add(sums, operands.from(row, 0), positions);
+      for (std::size_t position = 0; position < positions; position += L::count) {
+        emit(row, position, Isa::load_sums(sums, position));
+      }
+    }
+  }
+
+  template <class Emit>
+  static void in_registers(const Operands& operands, Emit& emit) {
+    constexpr std::size_t wide = Isa::tile_vectors * L::count;
+    std::size_t position = 0;
+    for (; position + wide < operands.positions + L::count; position += wide) {
+      strip<Isa::tile_vectors>(operands, position, emit);
+    }
+    for (; position < operands.positions; position += L::count) strip<1>(operands, position, emit);
+  }
+
   template <std::size_t Vectors, class Emit>
   static void strip(const Operands& operands, std::size_t position, Emit& emit) {
     constexpr std::size_t groups = Isa::tile_sums / (4 * Vectors);
@@ -111,24 +132,12 @@ struct Multiply {
 
   template <std::size_t Groups, std::size_t Vectors, class Emit>
   static void tile(const Operands& operands, std::size_t row, std::size_t position, Emit& emit) {
-    std::array<std::array<Int, Vectors>, 4 * Groups> sums;
+    Sums<Int, 4 * Groups, Vectors> sums;
 #pragma GCC unroll 32
     for (std::size_t i = 0; i < 4 * Groups * Vectors; ++i) {
       sums[i / Vectors][i % Vectors] = L::splat(operands.biases[row + i / Vectors]);
     }
-
-    const Blocks& blocks = operands.blocks;
-    const std::int8_t* block = blocks.first + row / 4 * blocks.group_stride;
-    const Quad* const origin = operands.input.first + position;
-    for (std::size_t tap = 0; tap < operands.tap_count; ++tap) {
-      const Quad* quads = origin + operands.taps[tap];
-      std::size_t left = operands.quads_per_tap;
-      do {
-        Isa::multiply_add(sums, block, blocks.group_stride, quads);
-        block += blocks.quad_stride;
-        quads += operands.input.stride;
-      } while (--left != 0);
-    }
+    Isa::multiply_add(sums, operands.from(row, position));
 
 #pragma GCC unroll 32
     for (std::size_t i = 0; i < Groups * Vectors; ++i) {

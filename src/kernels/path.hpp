@@ -4,9 +4,14 @@
 //
 //   Isa::Lanes          portable vectors; platform/scalar/lanes.hpp is the whole interface
 //   Isa::multiply_add   the int8 tile; platform/scalar/tile.hpp says what it does
-//   Isa::tile_vectors   how many vectors of positions a tile should span...
-//   Isa::tile_sums      ...and how many vectors of sums it can hold in registers
 //   Isa::offset         128 if the tile wants its activations unsigned, else 0
+//
+// A tile that holds its sums in registers also has
+//
+//   Isa::tile_vectors   how many vectors of positions it should span...
+//   Isa::tile_sums      ...and how many vectors of sums it can hold
+//
+// Any other takes BlockSums and a count of positions, and Isa::load_sums reads them back by row.
 #pragma once
 
 #include <cstddef>

@@ -2,23 +2,13 @@
 #pragma once
 
 #include <array>
-#include <cstring>
 #include <type_traits>
 
+#include "kernels/loops.hpp"
 #include "kernels/math.hpp"
 #include "kernels/retrieval.hpp"
 
 namespace ecphor::kernels {
-
-/// Adds neighbours until one vector is left: lane i of it sums the i-th run of Count lanes.
-template <class L, std::size_t Count>
-typename L::Float fold_all(const typename L::Float* vectors) {
-  if constexpr (Count == 1) {
-    return vectors[0];
-  } else {
-    return L::fold(fold_all<L, Count / 2>(vectors), fold_all<L, Count / 2>(vectors + Count / 2));
-  }
-}
 
 /// `Element` is float, Half or std::int8_t.
 template <class L, class Element, bool Fused>
@@ -27,14 +17,19 @@ struct RowKernels {
 
   template <Term Kind>
   [[gnu::flatten]] static void compare(const Rows& rows, Run run, const Probe& probe, float* sums) {
-    // 16 vectors of partial sums fold into one vector of rows. Eight at a time fit in registers.
+    // 16 vectors of partial sums fold into one vector of rows.
+    constexpr std::size_t together = side_by_side(Kind);
     const Float factor = L::splat(probe.factor);
     for (std::size_t done = 0; done < run.count; done += L::count) {
       const Run rest{run.first + done, run.count - done};
-      const Float low = compare_eight<Kind>(rows, rest, probe, 0);
-      const Float high =
-          8 / vectors_per_row < rest.count ? compare_eight<Kind>(rows, rest, probe, 8) : low;
-      L::store(L::fold(low, high) * factor, sums + done);
+      std::array<Float, logical_lanes / together> parts;
+      repeat<L, logical_lanes / together>([&](std::size_t part) {
+        const std::size_t from = part * together;
+        parts[part] = part == 0 || from / vectors_per_row < rest.count
+                          ? compare_some<Kind, together>(rows, rest, probe, from)
+                          : L::splat(0.0F);
+      });
+      L::store(fold_once<L, parts.size()>(parts.data()) * factor, sums + done);
     }
   }
 
@@ -44,21 +39,22 @@ struct RowKernels {
     const Element* ahead = row_at(rows, run.first + run.count);
     const std::size_t width = rows.width;
     for (std::size_t done = 0; done < run.count; done += 8) {
-      const Eight eight = picks == nullptr && done + 8 <= run.count
-                              ? Eight(rows, [&](std::size_t i) { return run.first + done + i; })
-                              : Eight(rows, [&](std::size_t i) {
-                                  const std::size_t pick = done + i < run.count ? done + i : done;
-                                  return run.first + (picks == nullptr ? pick : picks[pick]);
-                                });
+      const auto picked = [&](std::size_t i) {
+        const std::size_t pick = done + i < run.count ? done + i : done;
+        return run.first + (picks == nullptr ? pick : picks[pick]);
+      };
+      const auto eight = !L::compact && picks == nullptr && done + 8 <= run.count
+                             ? Some<8>(rows, [&](std::size_t i) { return run.first + done + i; })
+                             : Some<8>(rows, picked);
       const auto& traces = eight.traces;
       std::array<Float, 8> shares;
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < 8; ++i)
+      repeat<L, 8>([&](std::size_t i) {
         shares[i] = L::splat(scaled ? weights[done + i] * eight.scales[i] : weights[done + i]);
+      });
 
       for (std::size_t at = 0; at < width; at += L::count) {
 #pragma GCC unroll 8
-        for (std::size_t i = 0; L::count > 1 && i < 8 * L::count; i += 64 / sizeof(Element)) {
+        for (std::size_t i = 0; !L::compact && i < 8 * L::count; i += 64 / sizeof(Element)) {
           __builtin_prefetch(ahead + i);
         }
         ahead += 8 * L::count;
@@ -82,19 +78,27 @@ struct RowKernels {
     return reinterpret_cast<const Element*>(rows.first) + row * rows.stride;
   }
 
-  /// Eight rows, or parts of rows, that are read side by side.
-  struct Eight {
+  /// How many partial sums are worked on at once. Eight fit in registers, and the powers have
+  /// enough work in one.
+  static constexpr std::size_t side_by_side(Term kind) {
+    if (kind == Term::power) return 1;
+    if (!L::compact) return 8;
+    return kind <= Term::product && (L::count > 1 || !scaled) ? 4 : 1;
+  }
+
+  /// Rows, or parts of rows, that are read side by side.
+  template <std::size_t Count>
+  struct Some {
     template <class RowOf>
-    Eight(const Rows& rows, RowOf row_of) {
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < 8; ++i) {
+    Some(const Rows& rows, RowOf row_of) {
+      repeat<L, Count>([&](std::size_t i) {
         traces[i] = row_at(rows, row_of(i));
-        if constexpr (scaled) scales[i] = rows.scales[row_of(i)];
-      }
+        scales[i] = scaled ? rows.scales[row_of(i)] : 1;
+      });
     }
 
-    std::array<const Element*, 8> traces{};
-    std::array<float, 8> scales{};
+    std::array<const Element*, Count> traces;
+    std::array<float, Count> scales;
   };
 
   static Float multiply_add(Float a, Float b, Float c) {
@@ -128,25 +132,28 @@ struct RowKernels {
     }
   }
 
-  /// Partial sums `from` to `from + 7` of the 16 that cover L::count rows, folded.
-  template <Term Kind>
-  static Float compare_eight(const Rows& rows, Run run, const Probe& probe, std::size_t from) {
-    const auto row = [from](std::size_t i) { return (from + i) / vectors_per_row; };
-    const Eight eight = row(7) < run.count
-                            ? Eight(rows, [&](std::size_t i) { return run.first + row(i); })
-                            : Eight(rows, [&](std::size_t i) {
-                                return run.first + (row(i) < run.count ? row(i) : 0);
-                              });
-    std::array<Float, 8> partial;
+  /// Count partial sums from `from` on, of the 16 that cover L::count rows, folded.
+  template <Term Kind, std::size_t Count>
+  static Float compare_some(const Rows& rows, Run run, const Probe& probe, std::size_t from) {
+    constexpr std::size_t row_count = (Count + vectors_per_row - 1) / vectors_per_row;
+    const std::size_t row = from / vectors_per_row;
+    const auto some =
+        row_count == 1 || row + row_count <= run.count
+            ? Some<row_count>(rows, [&](std::size_t i) { return run.first + row + i; })
+            : Some<row_count>(rows, [&](std::size_t i) {
+                return run.first + (row + i < run.count ? row + i : 0);
+              });
+    std::array<Float, Count> partial;
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < 8; ++i) partial[i] = L::splat(0.0F);
+    for (std::size_t i = 0; i < Count; ++i) partial[i] = L::splat(0.0F);
 
     const auto step = [&]<bool Weighted>(std::size_t feature, std::bool_constant<Weighted>) {
 #pragma GCC unroll 8
-      for (std::size_t i = 0; i < 8; ++i) {
-        const std::size_t at = feature + (from + i) % vectors_per_row * L::count;
+      for (std::size_t i = 0; i < Count; ++i) {
+        const std::size_t at = feature + (from % vectors_per_row + i % vectors_per_row) * L::count;
+        const std::size_t r = i / vectors_per_row;
         partial[i] = add_term<Kind, Weighted>(
-            partial[i], L::load(probe.cue + at), L::load(eight.traces[i] + at), eight.scales[i],
+            partial[i], L::load(probe.cue + at), L::load(some.traces[r] + at), some.scales[r],
             L::load(probe.weights + at), L::splat(probe.parameter));
       }
     };
@@ -157,7 +164,7 @@ struct RowKernels {
       }
     }
     for (; feature < rows.width; feature += logical_lanes) step(feature, std::true_type{});
-    return fold_all<L, 8>(partial.data());
+    return fold_all<L, Count>(partial.data());
   }
 };
 

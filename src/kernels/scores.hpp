@@ -4,9 +4,9 @@
 #include <array>
 #include <bit>
 
+#include "kernels/loops.hpp"
 #include "kernels/math.hpp"
 #include "kernels/retrieval.hpp"
-#include "kernels/rows.hpp"
 
 namespace ecphor::kernels {
 
@@ -139,11 +139,9 @@ struct ScoreKernels {
     const Float negligible = L::splat(rule.negligible);
     std::array<Float, 4 * vectors> totals;  // sums, magnitudes, squares and strengths
     std::size_t active = 0;
-#pragma GCC unroll 16
-    for (Float& total : totals) total = zero();
+    repeat<L, totals.size()>([&](std::size_t i) { totals[i] = zero(); });
     for (std::size_t first = 0; first < count; first += logical_lanes) {
-#pragma GCC unroll 4
-      for (std::size_t v = 0; v < vectors; ++v) {
+      repeat<L, vectors>([&](std::size_t v) {
         const std::size_t i = first + v * L::count;
         const Float strength = L::load(strengths + i);
         const Float d = (L::load(scores + i) - reference) * gain;
@@ -158,20 +156,17 @@ struct ScoreKernels {
         totals[2 * vectors + v] = totals[2 * vectors + v] + root * root;
         totals[3 * vectors + v] = totals[3 * vectors + v] + strength;
         active += count_true(counts);
-      }
+      });
     }
 
     // The same tree as for rows, with the four totals as rows 0 to 3.
     std::array<float, logical_lanes> folded;
-    std::array<Float, logical_lanes> leaves;
-#pragma GCC unroll 4
-    for (std::size_t row = 0; row < 4; row += L::count) {
-#pragma GCC unroll 16
-      for (std::size_t i = 0; i < logical_lanes; ++i) {
-        leaves[i] = totals[(row * vectors + i) % totals.size()];
-      }
-      L::store(fold_all<L, logical_lanes>(leaves.data()), &folded[row]);
-    }
+    repeat<L, (3 + L::count) / L::count>([&](std::size_t row) {
+      std::array<Float, logical_lanes> leaves;
+      repeat<L, logical_lanes>(
+          [&](std::size_t i) { leaves[i] = totals[(row * logical_lanes + i) % totals.size()]; });
+      L::store(fold_once<L, logical_lanes>(leaves.data()), &folded[row * L::count]);
+    });
     return {folded[0], folded[1], folded[2], folded[3], active};
   }
 };

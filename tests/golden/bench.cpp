@@ -9,6 +9,7 @@
 namespace ecphor::golden {
 
 Model Bench::shipped(const char* name) {
+  if (rig_.find_model) return *Model::open(rig_.find_model(name));
   std::array<char, sizeof ECPHOR_MODELS + 16> path{};
   auto* end = path.data();
   for (const std::string_view part : std::array<const char*, 4>{ECPHOR_MODELS, "/", name, ".ecm"}) {

@@ -21,6 +21,8 @@ struct Rig {
   /// Called on each engine and memory when it is opened, as to give it threads or a device.
   FunctionRef<void(Engine&)> prepare_engine{};
   FunctionRef<void(MemoryRef&)> prepare_memory{};
+  /// The bytes of a shipped model, for a rig that must not read files.
+  FunctionRef<std::span<const std::byte>(const char* name)> find_model{};
 };
 
 class Bench;

@@ -10,39 +10,33 @@ namespace {
 
 alignas(Arena::step) std::array<std::byte, Rig::room_bytes> room;
 
-struct Tally {
-  unsigned passed = 0;
-  unsigned failed = 0;
-
-  void run_cases(Isa isa) {
-    for (const Case& each : cases()) {
-      print(isa.name(), ": ", each.name);
-      const std::uint32_t checksum = each.run({room, isa});
-      if (checksum != each.checksum) print(" FAILED: got ", checksum, " for ", each.checksum);
-      print("\n");
-      ++(checksum == each.checksum ? passed : failed);
-    }
+void run_cases(Isa isa, Tally& tally) {
+  print(isa.name(), "\n");
+  for (const Case& each : cases()) {
+    const std::uint32_t checksum = each.run({room, isa});
+    tally.note(each.name, checksum == each.checksum);
+    if (checksum != each.checksum) print("        got ", checksum, ", not ", each.checksum, "\n");
   }
+}
 
-  void run_named(std::string_view name) {
-    const bool fastest = name.starts_with('=');
-    if (fastest) name.remove_prefix(1);
-    const auto isa = Isa::named(name);
-    if (isa && (!fastest || name == Isa().name())) return run_cases(*isa);
-    print(name, " FAILED: this CPU's fastest is ", Isa().name(), "\n");
-    ++failed;
-  }
-};
+void run_named(std::string_view name, Tally& tally) {
+  const bool fastest = name.starts_with('=');
+  if (fastest) name.remove_prefix(1);
+  const auto isa = Isa::named(name);
+  if (isa && (!fastest || name == Isa().name())) return run_cases(*isa, tally);
+  tally.note(name, false);
+  print("        this CPU's fastest is ", Isa().name(), "\n");
+}
 
 }  // namespace
 }  // namespace ecphor::golden
 
 int main(int argc, char** argv) {
-  ecphor::golden::Tally tally;
-  for (int i = 1; i < argc; ++i) tally.run_named(argv[i]);
+  using namespace ecphor::golden;
+  Tally tally;
+  for (int i = 1; i < argc; ++i) run_named(argv[i], tally);
   for (std::size_t index = 0; argc <= 1 && index < ecphor::Isa::count(); ++index) {
-    tally.run_cases(ecphor::Isa::at(index));
+    run_cases(ecphor::Isa::at(index), tally);
   }
-  ecphor::golden::print(tally.passed, " passed, ", tally.failed, " failed\n");
-  return tally.failed == 0 ? 0 : 1;
+  return tally.finish();
 }

@@ -18,3 +18,7 @@ golden = executable('golden', 'main.cpp', dependencies: [golden_dep, board_dep],
 if host_machine.system() != 'none'
   test('golden', golden, timeout: 900)
 endif
+
+if '-fsanitize=realtime' in get_option('cpp_args')
+  executable('realtime', 'realtime.cpp', '../footprint/user.cpp', dependencies: golden_dep)
+endif

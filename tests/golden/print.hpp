@@ -22,4 +22,22 @@ inline void print_part(std::uint64_t number) {
 
 void print(const auto&... parts) { (print_part(parts), ...); }
 
+class Tally {
+ public:
+  void note(std::string_view name, bool passed) {
+    print(passed ? "ok      " : "FAILED  ", name, "\n");
+    ++(passed ? passed_ : failed_);
+  }
+
+  /// Prints the counts, and returns the program's exit status.
+  [[nodiscard]] int finish() const {
+    print(passed_, " passed, ", failed_, " failed\n");
+    return failed_ == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  }
+
+ private:
+  unsigned passed_ = 0;
+  unsigned failed_ = 0;
+};
+
 }  // namespace ecphor::golden

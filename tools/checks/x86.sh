@@ -1,10 +1,15 @@
-# the same bits on emulated CPUs without AVX-512, and without AVX
-[[ $(uname -m) == x86_64 ]] || { echo "Skipped: this is no x86 host."; return; }
-configure build
+# the golden cases on emulated x86-64 CPUs without AVX-512, and without AVX
+source tools/checks/targets.bash
 need qemu-user
-ninja -C build
-for cpu in qemu64 Haswell-noTSX,check=off; do
-  for suite in kernels episodic associative; do
-    qemu-x86_64 -cpu "$cpu" "build/tests/$suite-tests" --test-case='*give the same bits*,reproducible*,a product*'
-  done
-done
+if [[ $(uname -m) == x86_64 ]]; then
+  folder=build
+  configure build
+  ninja -C build tests/golden/golden
+else
+  need g++-x86-64-linux-gnu
+  cross x86 tests/golden/golden
+  export QEMU_LD_PREFIX=/usr/x86_64-linux-gnu
+fi
+tally qemu64 qemu-x86_64 -cpu qemu64 "$folder/tests/golden/golden" scalar =sse2
+tally Haswell qemu-x86_64 -cpu Haswell-noTSX,check=off "$folder/tests/golden/golden" =avx2
+summarize
