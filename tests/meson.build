@@ -8,6 +8,13 @@ endif
 test_options = get_option('optimization') in ['2', '3'] ? ['optimization=1'] : []
 doctest_main = static_library('doctest', 'main.cpp', dependencies: doctest, override_options: ['optimization=0'])
 
+test_args = [
+  '-DECPHOR_SOURCE="@0@"'.format(meson.project_source_root()),
+  '-DECPHOR_BUILD="@0@"'.format(meson.project_build_root()),
+  '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
+  '-ffp-contract=off',
+]
+
 suites = {
   'associative': ['classifier', 'hierarchy', 'memory', 'pitfalls', 'published', 'settling', 'step'],
   'episodic': ['bits', 'engine', 'frame', 'model', 'trace'],
@@ -24,12 +31,7 @@ foreach suite, names : suites
   tests = executable(
     suite + '-tests',
     sources,
-    cpp_args: [
-      '-DECPHOR_SOURCE="@0@"'.format(meson.project_source_root()),
-      '-DECPHOR_BUILD="@0@"'.format(meson.project_build_root()),
-      '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
-      '-ffp-contract=off',
-    ],
+    cpp_args: test_args,
     dependencies: [cli_dep, doctest, golden_dep],
     include_directories: library_includes,
     link_with: doctest_main,
@@ -37,6 +39,9 @@ foreach suite, names : suites
   )
   test(suite, tests, depends: program, timeout: 900)
 endforeach
+
+subdir('threads')
+subdir('opencl')
 
 # Sanitizers, coverage and the standard library's assertions bring run-time libraries of their own.
 if get_option('b_sanitize') == 'none' and not get_option('b_coverage') and get_option('optimization') != '0'

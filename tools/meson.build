@@ -1,4 +1,4 @@
-tool_deps = [ecphor_dep]
+tool_deps = [ecphor_dep, thread_pool_dep, opencl_dep]
 foreach name : ['fmt', 'nlohmann_json', 'CLI11', 'eigen3', 'stb', 'zlib', 'libexif', 'nlopt']
   tool_deps += dependency(name, include_type: 'system')
 endforeach
