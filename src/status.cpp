@@ -32,6 +32,12 @@ const char* message(Status status) {
     case Status::wrong_model: return "the store was made with another model";
     case Status::no_cue_tables: return "the model lacks a store's tables; `ecphor adapt` adds them";
     case Status::busy: return "the store is open elsewhere";
+    case Status::no_threads: return "the system would not start that many threads";
+    case Status::no_device: return "there is no such OpenCL device";
+    case Status::device_unsuitable: return "the device lacks something that the kernels need";
+    case Status::device_build_failed: return "the device could not compile the kernels";
+    case Status::device_full: return "there is not enough memory for the device";
+    case Status::device_failed: return "the device failed";
   }
   return "unknown status";
 }

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "ecphor/episodic_options.hpp"
+#include "ecphor/executor.hpp"
 #include "ecphor/function_ref.hpp"
 #include "ecphor/isa.hpp"
 #include "ecphor/model.hpp"
@@ -16,6 +17,8 @@
 #include "ecphor/view.hpp"
 
 namespace ecphor {
+
+class EngineHelper;
 
 /// Runs a model in the caller's arena. Use each engine from one thread at a time; any number may
 /// share a model. Images are (height, width[, colours]) as in Shape::image(); see frame.hpp for
@@ -73,6 +76,22 @@ class Engine {
   /// each region of a coarser grid. `sums` is (regions down, regions across, width).
   Status summarize(View<const Token, 2> tokens, std::uint32_t layers, View<std::int32_t, 3> sums);
 
+  // Threads. No result depends on how many there are.
+
+  /// The exact size of the buffer for `use_threads`.
+  [[nodiscard]] static std::uint64_t team_bytes(const Shape& shape, std::size_t threads);
+  /// Shares out batches, and each layer that is large enough, from now on. This takes the place of
+  /// any device. The executor's pool and the buffer must outlive that.
+  Status use_threads(Executor executor, std::span<std::byte> buffer);
+  /// Lets go of any threads and any device.
+  void work_alone() { helper_ = nullptr; }
+  [[nodiscard]] std::size_t threads() const;
+
+  /// Calls `job` for each index below `count`, on all threads at once. Each has an engine on this
+  /// model to itself, which may be this one. `thread` is as in Executor::run.
+  using Job = FunctionRef<void(std::size_t index, Engine& engine, std::size_t thread)>;
+  void each(std::size_t count, Job job);
+
   // xtensor expressions over grids in the arena, valid until the next call.
 
   /// The kept cells' codes, and Shape::codes elsewhere.
@@ -105,6 +124,8 @@ class Engine {
   };
 
  private:
+  friend class EngineHelper;
+
   struct Episode {
     Attention attention;
     std::size_t limit;
@@ -138,6 +159,7 @@ class Engine {
   Isa isa_;
   Cells cells_;
   std::optional<Episode> episode_;
+  EngineHelper* helper_ = nullptr;
 };
 
 }  // namespace ecphor

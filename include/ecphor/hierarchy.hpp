@@ -31,12 +31,14 @@ struct Level {
 /// The result of a sweep, in the caller's buffer.
 class Hierarchy {
  public:
-  /// The exact size of the buffer.
-  static std::uint64_t bytes(std::size_t cues, std::size_t width, const HierarchyOptions& options);
+  /// The exact size of the buffer. With room for all of the memory's `threads()`, a sweep settles
+  /// as many betas at once.
+  static std::uint64_t bytes(std::size_t cues, std::size_t width, const HierarchyOptions& options,
+                             std::size_t threads = 1);
 
-  /// Settles every cue at every beta. `progress` is called with the share of the most work that
-  /// there can be. The memory, the cues, the options' vectors and the buffer must outlive the
-  /// result.
+  /// Settles every cue at every beta. `progress` is called, by thread 0, with the share of the most
+  /// work that there can be. The memory, the cues, the options' vectors and the buffer must outlive
+  /// the result.
   static Result<Hierarchy> sweep(MemoryRef& memory, Matrix cues, std::span<std::byte> buffer,
                                  const HierarchyOptions& options = {},
                                  FunctionRef<void(float)> progress = {});
@@ -67,10 +69,8 @@ class Hierarchy {
     Sample* samples;
     std::uint32_t* level_starts;
     std::uint32_t* groups;  ///< [samples][cues]
-    std::uint32_t* order;   ///< This and the next two have one entry for each cue.
-    float* distances;
-    float* reaches;
-    float* points;  ///< [cues][width], padded as a memory's rows are.
+    std::uint32_t* order;   ///< One entry for each cue.
+    std::byte* points;      ///< Where each thread keeps the stable points that it has found.
   };
 
  private:

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <span>
 
+#include "ecphor/executor.hpp"
+#include "ecphor/function_ref.hpp"
 #include "ecphor/isa.hpp"
 #include "ecphor/memory_shape.hpp"
 #include "ecphor/retrieval.hpp"
@@ -13,6 +15,9 @@
 #include "ecphor/view.hpp"
 
 namespace ecphor {
+
+class MemoryDevice;
+class MemoryTeam;
 
 inline constexpr std::int32_t no_label = -1;
 
@@ -26,7 +31,7 @@ struct Entry {
 };
 
 /// A memory in the caller's buffer, sized at run time. Retrieval works in that buffer too, so use
-/// a memory from one thread at a time; to share traces, `open` one image once for each thread.
+/// a memory from one thread at a time; `use_threads` and `each` put more to work.
 class MemoryRef {
  public:
   /// An empty memory. The buffer, of memory_bytes(shape), must outlive it.
@@ -66,18 +71,11 @@ class MemoryRef {
     return retrieve(cue, state, options);
   }
 
-  /// A cue for each row. `report(row, result)` is called for each; a bad cue fails alone.
-  template <class Report>
+  /// A cue for each row. `report` is called for each, in order and on this thread; a bad cue fails
+  /// alone. The states may be the cues' own array.
+  using Report = FunctionRef<void(std::size_t row, const Result<Retrieval>& result)>;
   Status retrieve_each(Matrix cues, MutableMatrix states, const RetrieveOptions& options,
-                       Report&& report) {
-    if (cues.shape()[1] != shape_.width || cues.shape() != states.shape()) {
-      return Status::wrong_shape;
-    }
-    for (std::size_t row = 0; row < cues.size(); ++row) {
-      report(row, retrieve(cues[row], states[row], options));
-    }
-    return Status::ok;
-  }
+                       Report report);
 
   /// Equation 1: one step that reads out the values stored beside the traces.
   Result<Retrieval> associate(Vector cue, MutableVector values,
@@ -87,6 +85,25 @@ class MemoryRef {
   /// Negative evidence counts as none; with none for any class, the bias decides.
   Result<Decision> classify(Vector cue, MutableVector probabilities,
                             const RetrieveOptions& options = {}, const Choice& choice = {});
+
+  // Threads. No result depends on how many there are.
+
+  /// The exact size of the buffer for `use_threads`.
+  [[nodiscard]] static std::uint64_t team_bytes(const MemoryShape& shape, std::size_t threads);
+  /// Shares out batches, sweeps and each pass over a large memory from now on. The executor's pool
+  /// and the buffer must outlive that.
+  Status use_threads(Executor executor, std::span<std::byte> buffer);
+  /// Lets go of any threads and any device.
+  void work_alone() {
+    team_ = nullptr;
+    device_ = nullptr;
+  }
+  [[nodiscard]] std::size_t threads() const;
+
+  /// Calls `job` for each index below `count`, on all threads at once. Each has a read-only view of
+  /// this memory to itself. `thread` is as in Executor::run.
+  using Job = FunctionRef<void(std::size_t index, MemoryRef& reader, std::size_t thread)>;
+  void each(std::size_t count, Job job);
 
   // Byte images: versioned, checksummed, and as large as the slots in use. At most 4 GiB.
 
@@ -105,12 +122,15 @@ class MemoryRef {
  private:
   friend class Search;
   friend class Classifier;
+  friend class Lane;
+  friend class MemoryDevice;
 
   MemoryRef(const MemoryShape& shape, const memory_layout::Contents& contents,
             const memory_layout::Workspace& workspace, Isa isa)
       : shape_(shape), contents_(contents), workspace_(workspace), isa_(isa) {}
 
   Status write(Id id, Vector trace, std::int32_t label, const Entry& entry);
+  [[nodiscard]] MemoryRef reader(const memory_layout::Workspace& workspace) const;
   void recount(std::size_t slots);
 
   MemoryShape shape_;
@@ -120,6 +140,9 @@ class MemoryRef {
   std::size_t size_ = 0;
   std::size_t slots_ = 0;
   std::size_t first_free_ = 0;  ///< No lower slot is free.
+  std::size_t revision_ = 0;    ///< Changes with the traces, so that a device's copy can follow.
+  MemoryTeam* team_ = nullptr;
+  MemoryDevice* device_ = nullptr;
   bool read_only_ = false;
 };
 

@@ -41,6 +41,8 @@ struct MemoryShape {
     return fits ? Status::ok : Status::too_large;
   }
 
+  [[nodiscard]] constexpr std::size_t trace_bytes() const { return width * element_bytes(storage); }
+
   bool operator==(const MemoryShape&) const = default;
 };
 

@@ -44,6 +44,14 @@ enum class [[nodiscard]] Status : std::uint8_t{
     wrong_model,
     no_cue_tables,
     busy,
+
+    // Threads and devices
+    no_threads,
+    no_device,
+    device_unsuitable,
+    device_build_failed,
+    device_full,
+    device_failed,
 };
 
 /// One clause in English that names the cause. The text lives as long as the program.

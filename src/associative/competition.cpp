@@ -34,12 +34,10 @@ kernels::Mass weigh(const Field& field, const Rule& rule, std::size_t first, std
                               field.weights);
 }
 
-/// Keeps the largest weight near 1 as better scores turn up, so that none overflows. Returns the
-/// factor by which the weights so far have shrunk.
-float follow(Rule& rule, const Contest& contest, Range range) {
-  if (contest.kind == Competition::softmax && range.highest > rule.reference) {
-    const float before = std::exchange(rule.reference, range.highest);
-    return numbers::exp2((before - range.highest) * rule.gain);
+/// Keeps the largest weight near 1 as better scores turn up, so that none overflows.
+void follow(Rule& rule, const Contest& contest, Range range) {
+  if (contest.kind == Competition::softmax) {
+    rule.reference = std::max(rule.reference, range.highest);
   }
   const float peak =
       contest.kind == Competition::power ? std::max(range.highest, -range.lowest) : range.highest;
@@ -47,35 +45,21 @@ float follow(Rule& rule, const Contest& contest, Range range) {
     // A power of two, so that scaling rounds nothing.
     int exponent = 0;
     std::frexp(peak, &exponent);
-    const float before = std::exchange(rule.gain, std::ldexp(1.0F, -exponent));
-    return static_cast<float>(numbers::power(double{rule.gain} / before, rule.exponent));
+    rule.gain = std::ldexp(1.0F, -exponent);
   }
-  return 1;
 }
 
-/// Chooses the rule, and scores every trace first if that takes it. `scorer` is then spent.
-Result<Outcome> prepare(const Field& field, const Contest& contest, Scorer& scorer) {
-  Outcome outcome{.rule = softmax_rule(contest.beta, -largest_score), .totals = {}};
-  outcome.beta = contest.beta;
-  if (is_power(contest.kind)) {
-    const bool rectified = contest.kind == Competition::rectified_power;
-    outcome.rule = {.kind = rectified ? Rule::Kind::rectified_power : Rule::Kind::power,
-                    .gain = 0x1p120F,
-                    .exponent = contest.power};
-  } else if (contest.kind != Competition::softmax || contest.support || !scorer) {
-    const auto range = score_all(field, std::exchange(scorer, {}));
-    if (!range) return range.status();
-    if (contest.support) outcome.beta = beta_for_support(field, *range, *contest.support);
-    switch (contest.kind) {
-      case Competition::sparsemax:
-        outcome.rule = sparsemax_rule(field, *range, contest.beta);
-        break;
-      case Competition::top_k: outcome.rule = top_k_rule(field, *range, contest.k); break;
-      default: outcome.rule = softmax_rule(outcome.beta, range->highest);
-    }
+/// The factor by which weights shrink when a rule follows better scores.
+float shrinkage(const Rule& from, const Rule& to) {
+  if (to.gain < from.gain) {
+    return static_cast<float>(numbers::power(double{to.gain} / from.gain, to.exponent));
   }
-  return outcome;
+  return to.reference > from.reference ? numbers::exp2((from.reference - to.reference) * to.gain)
+                                       : 1;
 }
+
+/// Weights that together come to under 2^-26 of the total count as 0.
+double skippable_share(const Field& field) { return 0x1p-26 / static_cast<double>(field.slots); }
 
 }  // namespace
 
@@ -89,14 +73,18 @@ float Totals::support() const {
   return magnitudes > 0 ? std::max(1.0F, static_cast<float>(magnitudes * magnitudes / squares)) : 0;
 }
 
-Result<Range> score_all(const Field& field, Scorer scorer) {
+Result<Range> score_part(const Field& field, kernels::Run part, Scorer scorer) {
   Range range;
   Status status = Status::ok;
-  field.each_chunk([&](std::size_t first, std::size_t count) {
+  Field::each(part, field.chunk, [&](std::size_t first, std::size_t count) {
     if (status == Status::ok) status = take_in(field, scorer, first, count, range);
   });
   if (status != Status::ok) return status;
   return range;
+}
+
+Result<Range> score_all(const Field& field, Scorer scorer) {
+  return score_part(field, {0, field.slots}, scorer);
 }
 
 Totals weigh_all(const Field& field, const Rule& rule) {
@@ -106,33 +94,83 @@ Totals weigh_all(const Field& field, const Rule& rule) {
   return totals;
 }
 
-Result<Outcome> compete(const Field& field, const Contest& contest, Scorer scorer,
-                        const ReadOut& read_out) {
-  auto prepared = prepare(field, contest, scorer);
-  if (!prepared) return prepared;
-  Outcome& outcome = *prepared;
+bool needs_all_scores(const Contest& contest) {
+  return !is_power(contest.kind) && (contest.kind != Competition::softmax || contest.support);
+}
 
-  // Weights that together come to under 2^-26 of the total count as 0.
-  const double skippable = 0x1p-26 / static_cast<double>(field.slots);
+Outcome open_contest(const Contest& contest) {
+  Outcome outcome{.rule = softmax_rule(contest.beta, -largest_score), .totals = {}};
+  outcome.beta = contest.beta;
+  if (is_power(contest.kind)) {
+    const bool rectified = contest.kind == Competition::rectified_power;
+    outcome.rule = {.kind = rectified ? Rule::Kind::rectified_power : Rule::Kind::power,
+                    .gain = 0x1p120F,
+                    .exponent = contest.power};
+  }
+  return outcome;
+}
+
+Outcome open_contest(const Contest& contest, const Field& field, Range range) {
+  Outcome outcome = open_contest(contest);
+  if (contest.support) outcome.beta = beta_for_support(field, range, *contest.support);
+  switch (contest.kind) {
+    case Competition::softmax: outcome.rule = softmax_rule(outcome.beta, range.highest); break;
+    case Competition::sparsemax: outcome.rule = sparsemax_rule(field, range, contest.beta); break;
+    case Competition::top_k: outcome.rule = top_k_rule(field, range, contest.k); break;
+    default: follow(outcome.rule, contest, range);
+  }
+  return outcome;
+}
+
+Rule rule_to_go_on(const Field& field, const Outcome& so_far) {
+  Rule rule = so_far.rule;
+  rule.negligible = static_cast<float>(so_far.totals.magnitudes * skippable_share(field));
+  return rule;
+}
+
+Status contend(const Field& field, kernels::Run part, const Contest& contest, Scorer scorer,
+               const ReadOut& read_out, Outcome& outcome) {
+  const double skippable = skippable_share(field);
+  float elsewhere = outcome.rule.negligible;  // beside the other parts
   Status status = Status::ok;
-  field.each_chunk([&](std::size_t first, std::size_t count) {
+  Field::each(part, field.chunk, [&](std::size_t first, std::size_t count) {
     const auto [lowest, highest] = outcome.range;
     if (status == Status::ok) status = take_in(field, scorer, first, count, outcome.range);
     if (status != Status::ok) return;
     if (outcome.range.highest > highest) outcome.nearest = static_cast<Id>(first);
     if (outcome.range.highest > highest || outcome.range.lowest < lowest) {
-      const float shrink = follow(outcome.rule, contest, outcome.range);
+      const Rule before = outcome.rule;
+      follow(outcome.rule, contest, outcome.range);
+      const float shrink = shrinkage(before, outcome.rule);
       outcome.totals.rescale(shrink);
+      elsewhere *= shrink;
       if (read_out.rescale && shrink != 1 && outcome.totals.active > 0) read_out.rescale(shrink);
     }
-    outcome.rule.negligible =
-        std::max(static_cast<float>(outcome.totals.magnitudes * skippable), least_weight);
+    outcome.rule.negligible = std::max(
+        elsewhere + static_cast<float>(outcome.totals.magnitudes * skippable), least_weight);
     const kernels::Mass mass = weigh(field, outcome.rule, first, count);
     if (read_out.add && mass.active > 0) read_out.add(first, count, mass.active);
     outcome.totals.add(mass);
   });
-  if (status != Status::ok) return status;
+  return status;
+}
 
+Shares merge_part(Outcome& whole, const Outcome& part) {
+  const Shares shares{shrinkage(whole.rule, part.rule), shrinkage(part.rule, whole.rule)};
+  if (part.rule.reference >= whole.rule.reference && part.rule.gain <= whole.rule.gain) {
+    whole.rule = part.rule;
+  }
+  Totals added = part.totals;
+  added.rescale(shares.part);
+  whole.totals.rescale(shares.whole);
+  whole.totals.add(added);
+  if (part.range.highest > whole.range.highest) whole.nearest = part.nearest;
+  whole.range = {std::min(whole.range.lowest, part.range.lowest),
+                 std::max(whole.range.highest, part.range.highest)};
+  return shares;
+}
+
+void close_contest(const Contest& contest, const Field& field, Outcome& outcome) {
   while (field.scores[outcome.nearest] != outcome.range.highest ||
          field.strengths[outcome.nearest] == 0) {
     ++outcome.nearest;
@@ -141,7 +179,20 @@ Result<Outcome> compete(const Field& field, const Contest& contest, Scorer score
   if (is_power(contest.kind)) {
     outcome.scale = numbers::power(double{contest.beta} / outcome.rule.gain, contest.power);
   }
-  return prepared;
+}
+
+Result<Outcome> compete(const Field& field, const Contest& contest, Scorer scorer,
+                        const ReadOut& read_out) {
+  Outcome outcome = open_contest(contest);
+  if (needs_all_scores(contest) || !scorer) {
+    const auto range = score_all(field, std::exchange(scorer, {}));
+    if (!range) return range.status();
+    outcome = open_contest(contest, field, *range);
+  }
+  const Status status = contend(field, {0, field.slots}, contest, scorer, read_out, outcome);
+  if (status != Status::ok) return status;
+  close_contest(contest, field, outcome);
+  return outcome;
 }
 
 float mean_score(const Field& field) {

@@ -26,19 +26,20 @@ struct Field {
 
   template <class Visit>
   void each_chunk(Visit visit) const {
-    each(chunk, visit);
+    each({0, slots}, chunk, visit);
   }
 
   /// For work on the scores alone.
   template <class Visit>
   void each_widest_chunk(Visit visit) const {
-    each(memory_layout::Workspace::chunk, visit);
+    each({0, slots}, memory_layout::Workspace::chunk, visit);
   }
 
   template <class Visit>
-  void each(std::size_t size, Visit& visit) const {
-    for (std::size_t first = 0; first < slots; first += size) {
-      visit(first, std::min(size, slots - first));
+  static void each(kernels::Run run, std::size_t size, Visit visit) {
+    const std::size_t end = run.first + run.count;
+    for (std::size_t first = run.first; first < end; first += size) {
+      visit(first, std::min(size, end - first));
     }
   }
 };
@@ -69,7 +70,8 @@ struct Totals {
   double strength = 0;
   std::size_t active = 0;
 
-  void add(const kernels::Mass& mass) {
+  /// A kernels::Mass, or other totals.
+  void add(const auto& mass) {
     sum += mass.sum;
     magnitudes += mass.magnitudes;
     squares += mass.squares;
@@ -90,10 +92,33 @@ struct Outcome {
 };
 
 /// Scores, weighs and reads out. For softmax at a given beta, and for the powers, that is one pass,
-/// a chunk at a time. Without a scorer it uses the scores that are there. Some trace must have a
-/// strength.
+/// a chunk at a time. Without a scorer it uses the scores that are there, and never rescales. Some
+/// trace must have a strength.
 Result<Outcome> compete(const Field& field, const Contest& contest, Scorer scorer,
                         const ReadOut& read_out = {});
+
+// The stages of `compete`, for those who take the traces in parts. A part is whole chunks.
+
+/// Whether the rule depends on the scores, so that all must be there before any is weighed.
+bool needs_all_scores(const Contest& contest);
+/// The outcome before any trace is weighed: where no score is needed, and where all are there.
+Outcome open_contest(const Contest& contest);
+Outcome open_contest(const Contest& contest, const Field& field, kernels::Range range);
+/// The rule that a further part starts from. It skips what is already known to be negligible.
+kernels::Rule rule_to_go_on(const Field& field, const Outcome& so_far);
+
+Result<kernels::Range> score_part(const Field& field, kernels::Run part, Scorer scorer);
+/// Scores, weighs and reads out a part, into an outcome that has only a rule so far.
+Status contend(const Field& field, kernels::Run part, const Contest& contest, Scorer scorer,
+               const ReadOut& read_out, Outcome& outcome);
+
+/// The factors that bring two read-outs under one rule.
+struct Shares {
+  double whole;
+  double part;
+};
+Shares merge_part(Outcome& whole, const Outcome& part);
+void close_contest(const Contest& contest, const Field& field, Outcome& outcome);
 
 /// The totals of one rule over the scores that are there.
 Totals weigh_all(const Field& field, const kernels::Rule& rule);

@@ -16,15 +16,19 @@ std::size_t sample_limit(const HierarchyOptions& options) {
   return options.betas.empty() ? options.max_betas : options.betas.size();
 }
 
-Hierarchy::Buffers carve(Arena& arena, std::uint64_t cues, std::size_t width,
-                         std::uint64_t samples) {
-  return {arena.take<Hierarchy::Sample>(samples),
-          arena.take<std::uint32_t>(samples + 1),
-          arena.take<std::uint32_t>((samples + 1) * cues),
-          arena.take<std::uint32_t>(cues),
-          arena.take<float>(cues),
-          arena.take<float>(cues),
-          arena.take<float>(cues * memory_layout::stride(width) + kernels::logical_lanes)};
+Hierarchy::Buffers carve(Arena& arena, std::uint64_t cues, std::size_t width, std::uint64_t samples,
+                         std::size_t threads) {
+  Arena one;
+  Points::carve(one, cues, width);
+  return {arena.take<Hierarchy::Sample>(samples), arena.take<std::uint32_t>(samples + 1),
+          arena.take<std::uint32_t>((samples + 1) * cues), arena.take<std::uint32_t>(cues),
+          arena.take<std::byte>(threads * one.peak())};
+}
+
+Points points_of(const Hierarchy::Buffers& buffers, Matrix cues, std::size_t thread) {
+  Arena arena({buffers.points, 0});
+  for (; thread > 0; --thread) Points::carve(arena, cues.size(), cues.shape()[1]);
+  return Points::carve(arena, cues.size(), cues.shape()[1]);
 }
 
 /// For each group of `ours`, calls `visit(group, theirs, shared)` with the group of `theirs` that
@@ -56,19 +60,41 @@ void each_majority(Groups ours, Groups theirs, std::span<std::uint32_t> order, V
 /// Chooses the betas, and keeps their samples in order.
 class Hierarchy::Sweep {
  public:
-  Sweep(Hierarchy& result, const HierarchyOptions& options, FunctionRef<void(float)> progress)
-      : result_(result), options_(options), limit_(sample_limit(options)), progress_(progress) {}
+  Sweep(Hierarchy& result, const HierarchyOptions& options, std::size_t threads,
+        FunctionRef<void(float)> progress)
+      : result_(result),
+        options_(options),
+        limit_(sample_limit(options)),
+        threads_(threads),
+        progress_(progress) {}
 
   Status run() {
     if (options_.betas.empty()) {
       span_the_range();
       refine();
     }
-    for (std::size_t i = 0; i < options_.betas.size(); ++i) add(options_.betas[i]);
+    while (!options_.betas.empty() && can_add(limit_)) {
+      Round round;
+      for (; round.size < room(); ++round.size) {
+        round.betas[round.size] = options_.betas[samples().size() + round.size];
+      }
+      add(round);
+    }
     return status_;
   }
 
  private:
+  /// Betas that are settled side by side.
+  struct Round {
+    static constexpr std::size_t longest = 32;
+
+    std::array<float, longest> betas{};
+    std::size_t size = 0;
+  };
+
+  [[nodiscard]] std::size_t room() const {
+    return std::min(Round::longest, limit_ - samples().size());
+  }
   [[nodiscard]] std::span<Sample> samples() const {
     return {result_.buffers_.samples, result_.sample_count_};
   }
@@ -88,22 +114,45 @@ class Hierarchy::Sweep {
     return static_cast<std::uint32_t>(moved);
   }
 
-  std::uint32_t group(float beta, std::size_t into) {
-    if (status_ != Status::ok) return 0;
-    const auto tick = [&] {
-      const auto total = static_cast<float>((limit_ + 1) * result_.cues_.size());
-      if (progress_) progress_(static_cast<float>(++settled_) / total);
+  /// Fills a row for each beta, from `first_row` on, and returns how many groups each has.
+  std::array<std::uint32_t, Round::longest> group(const Round& round, std::size_t first_row) {
+    const std::size_t cues = result_.cues_.size();
+    const std::size_t together = std::min(threads_, round.size);
+    const std::uint64_t end = settled_ + std::uint64_t{cues} * round.size;
+    const auto tick = [&] {  // one thread's pace stands for all
+      settled_ = std::min(settled_ + together, end);
+      progress_(static_cast<float>(settled_) / static_cast<float>((limit_ + 1) * cues));
     };
-    const auto count = group_by_stable_point(*result_.memory_, result_.cues_, result_.options_,
-                                             beta, result_.buffers_, row(into).data(), tick);
-    status_ = count.status();
-    return count ? *count : 0;
+
+    std::array<std::uint32_t, Round::longest> counts{};
+    std::array<Status, Round::longest> statuses{};
+    const auto settle = [&](std::size_t index, MemoryRef& memory, std::size_t thread) {
+      const auto count = group_by_stable_point(
+          memory, result_.cues_, result_.options_, round.betas[index],
+          points_of(result_.buffers_, result_.cues_, thread), row(first_row + index).data(),
+          progress_ && thread == 0 ? tick : FunctionRef<void()>());
+      statuses[index] = count.status();
+      if (count) counts[index] = *count;
+    };
+    if (together > 1) result_.memory_->each(round.size, settle);
+    for (std::size_t index = 0; index < round.size && status_ == Status::ok; ++index) {
+      if (together == 1) settle(index, *result_.memory_, 0);
+      status_ = statuses[index];
+    }
+    settled_ = end;
+    return counts;
   }
 
-  void add(float beta) {
+  void add(const Round& round) {
+    const auto counts = group(round, samples().size());
+    for (std::size_t index = 0; index < round.size && status_ == Status::ok; ++index) {
+      insert(round.betas[index], counts[index]);
+    }
+  }
+
+  void insert(float beta, std::uint32_t group_count) {
     const auto index = static_cast<std::uint32_t>(samples().size());
-    const Sample sample{beta, index, group(beta, index), 0};
-    if (status_ != Status::ok) return;
+    const Sample sample{beta, index, group_count, 0};
     ++result_.sample_count_;
     const std::span all = samples();
     std::size_t at = index;
@@ -131,8 +180,8 @@ class Hierarchy::Sweep {
   /// goes one step further, so that the outer levels have a width too.
   void span_the_range() {
     const std::size_t finest = limit_;
-    group(numbers::infinity, finest);
-    add(natural_beta());
+    group({{numbers::infinity}, 1}, finest);
+    add({{natural_beta()}, 1});
 
     const auto walk = [&](bool up, std::size_t limit, auto arrived) {
       float ratio = 2;
@@ -142,7 +191,7 @@ class Hierarchy::Sweep {
         if (step >= 12 || limit_ < 64) ratio = std::min(2 * ratio, 64.0F);  // near-duplicates
         const float beta = up ? end.beta * (last ? 2 : ratio) : end.beta / (last ? 2 : ratio);
         if (!numbers::within(beta, 0x1p-120F, 0x1p120F)) return;
-        add(beta);
+        add({{beta}, 1});
         if (last) return;
       }
     };
@@ -151,36 +200,51 @@ class Hierarchy::Sweep {
          [&](const Sample& end) { return std::ranges::equal(row(end.row), row(finest)); });
   }
 
+  /// How much the gap after a sample may hide; 0 if it is too narrow to halve.
+  [[nodiscard]] float doubt(std::size_t gap) const {
+    const float ratio = samples()[gap + 1].beta / samples()[gap].beta;
+    if (ratio <= options_.resolution) return 0;
+    return numbers::log2(ratio) * std::sqrt(static_cast<float>(samples()[gap].change));
+  }
+
+  /// Halves the gaps, the most doubtful first. Halving a gap halves its doubt, so all with more
+  /// than half of the most come before any of their halves, and make one round.
   void refine() {
     while (can_add(limit_)) {
       const std::span all = samples();
-      float most = 0;
-      float middle = 0;
-      for (std::size_t i = 0; i + 1 < all.size(); ++i) {
-        const float ratio = all[i + 1].beta / all[i].beta;
-        const float doubt = numbers::log2(ratio) * std::sqrt(static_cast<float>(all[i].change));
-        if (ratio > options_.resolution && doubt > most) {
-          most = doubt;
-          middle = all[i].beta * std::sqrt(ratio);
+      Round round;
+      float least = 0;
+      std::pair last(numbers::infinity, std::size_t{0});
+      for (; round.size < room(); ++round.size) {
+        std::pair<float, std::size_t> next(least, SIZE_MAX);
+        for (std::size_t gap = 0; gap + 1 < all.size(); ++gap) {
+          const std::pair here(doubt(gap), all.size() - gap);  // the lower beta of equals
+          if (here < last && here > next) next = here;
         }
+        if (next.second == SIZE_MAX) break;
+        const std::size_t gap = all.size() - next.second;
+        round.betas[round.size] = all[gap].beta * std::sqrt(all[gap + 1].beta / all[gap].beta);
+        least = std::max(least, next.first / 2);
+        last = next;
       }
-      if (most == 0) return;
-      add(middle);
+      if (round.size == 0) return;
+      add(round);
     }
   }
 
   Hierarchy& result_;
   const HierarchyOptions& options_;
   std::size_t limit_;
+  std::size_t threads_;
   FunctionRef<void(float)> progress_;
   std::uint64_t settled_ = 0;
   Status status_ = Status::ok;
 };
 
-std::uint64_t Hierarchy::bytes(std::size_t cues, std::size_t width,
-                               const HierarchyOptions& options) {
+std::uint64_t Hierarchy::bytes(std::size_t cues, std::size_t width, const HierarchyOptions& options,
+                               std::size_t threads) {
   Arena counter;
-  carve(counter, cues, width, sample_limit(options));
+  carve(counter, cues, width, sample_limit(options), threads);
   return counter.peak();
 }
 
@@ -202,14 +266,16 @@ Result<Hierarchy> Hierarchy::sweep(MemoryRef& memory, Matrix cues, std::span<std
     sound = sound && options.betas[i - 1] < options.betas[i];
   }
   if (!sound) return Status::bad_option;
-  const std::uint64_t needed = bytes(cues.size(), width, options);
+  const bool has_room = buffer.size() >= bytes(cues.size(), width, options, memory.threads());
+  const std::size_t threads = has_room ? memory.threads() : 1;
+  const std::uint64_t needed = bytes(cues.size(), width, options, threads);
   if (const Status status = Arena::check(buffer, needed); status != Status::ok) return status;
 
   std::ranges::fill(buffer.first(static_cast<std::size_t>(needed)), std::byte{});
   Arena arena(buffer);
-  Hierarchy result(memory, cues, carve(arena, cues.size(), width, sample_limit(options)),
+  Hierarchy result(memory, cues, carve(arena, cues.size(), width, sample_limit(options), threads),
                    retrieval);
-  if (const Status status = Sweep(result, options, progress).run(); status != Status::ok) {
+  if (const Status status = Sweep(result, options, threads, progress).run(); status != Status::ok) {
     return status;
   }
 
@@ -244,14 +310,15 @@ Status Hierarchy::prototypes(const Level& level, MutableMatrix rows) {
     return Status::wrong_shape;
   }
   const float middle = std::sqrt(level.beta_from) * std::sqrt(level.beta_to);
+  const Points points = points_of(buffers_, cues_, 0);
   std::uint32_t next = 0;
   for (std::size_t cue = 0; cue < cues_.size() && next < rows.size(); ++cue) {
     if (level.groups[cue] != next) continue;
     const Matrix alone(cues_[cue].data(), {1, width}, cues_.strides());
     const auto count =
-        group_by_stable_point(*memory_, alone, options_, middle, buffers_, buffers_.order);
+        group_by_stable_point(*memory_, alone, options_, middle, points, buffers_.order);
     if (!count) return count.status();
-    for (std::size_t i = 0; i < width; ++i) rows[next][i] = buffers_.points[i];
+    for (std::size_t i = 0; i < width; ++i) rows[next][i] = points.rows[i];
     ++next;
   }
   return Status::ok;

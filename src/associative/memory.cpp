@@ -85,6 +85,7 @@ Status MemoryRef::write(Id id, Vector trace, std::int32_t label, const Entry& en
   for (std::size_t i = 0; i < shape_.value_width; ++i) values[i] = entry.values[i];
   contents_.labels[id] = label;
   contents_.strengths[id] = entry.strength;
+  ++revision_;
   return Status::ok;
 }
 
@@ -156,7 +157,16 @@ Result<std::int32_t> MemoryRef::label(Id id) const {
   return contents_.labels[id];
 }
 
+MemoryRef MemoryRef::reader(const memory_layout::Workspace& workspace) const {
+  MemoryRef reader(shape_, contents_, workspace, isa_);
+  reader.size_ = size_;
+  reader.slots_ = slots_;
+  reader.read_only_ = true;
+  return reader;
+}
+
 void MemoryRef::recount(std::size_t slots) {
+  ++revision_;
   const std::span strengths(contents_.strengths, slots);
   size_ = slots - static_cast<std::size_t>(std::ranges::count(strengths, 0.0F));
   slots_ = size_ == 0 ? 0 : slots;

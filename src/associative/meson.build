@@ -1,4 +1,5 @@
 sources += files(
+  'batch.cpp',
   'choice.cpp',
   'classifier.cpp',
   'competition.cpp',
@@ -6,10 +7,12 @@ sources += files(
   'hierarchy.cpp',
   'memory.cpp',
   'memory_image.cpp',
+  'pass.cpp',
   'retrieve.cpp',
   'search.cpp',
   'settling.cpp',
   'similarity.cpp',
   'stable_points.cpp',
+  'team.cpp',
   'thresholds.cpp',
 )

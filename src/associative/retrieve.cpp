@@ -1,8 +1,9 @@
 // The three things that a cue can ask of a memory: a state, values, or a class.
+#include "associative/retrieve.hpp"
+
 #include "associative/choice.hpp"
+#include "associative/helpers.hpp"
 #include "associative/numbers.hpp"
-#include "associative/search.hpp"
-#include "associative/settling.hpp"
 
 namespace ecphor {
 namespace {
@@ -22,39 +23,70 @@ Retrieval describe_cue(const Search& search, const Outcome& outcome) {
 
 }  // namespace
 
+Result<Search> Retrieving::start(MemoryRef& memory, Vector cue, const RetrieveOptions& options) {
+  // After one step a state is a blend, which REM's likelihood is not defined on.
+  if (options.similarity == Similarity::rem && options.steps > 1) return Status::bad_option;
+  return Search::start(memory, cue, options);
+}
+
+std::optional<Retrieval> Retrieving::advance(const Outcome& outcome, MutableVector state) {
+  const RetrieveOptions& options = search_.options();
+  if (++steps_ == 1) of_cue_ = search_.familiarity(outcome);
+  const bool has_energy = !search_.incomplete();
+  const float squared_length = options.similarity == Similarity::dot && has_energy
+                                   ? search_.dot(search_.state(), search_.state())
+                                   : 0;
+  const bool settled = settling_.advance(outcome);
+  if (!settled && steps_ < options.steps) return {};
+
+  Retrieval result = search_.describe(outcome);
+  result.ending = settled ? Ending::converged : Ending::step_limit;
+  result.steps = steps_;
+  result.familiarity = held_to_float(of_cue_);
+  if (has_energy) {
+    result.energy = search_.energy(outcome, steps_ == 1 ? of_cue_ : search_.familiarity(outcome),
+                                   squared_length);
+  }
+  copy(search_.state(), state);
+  return result;
+}
+
 Result<Retrieval> MemoryRef::retrieve(Vector cue, MutableVector state,
                                       const RetrieveOptions& options) {
   if (state.size() != shape_.width) return Status::wrong_shape;
-  // After one step a state is a blend, which REM's likelihood is not defined on.
-  if (options.similarity == Similarity::rem && options.steps > 1) return Status::bad_option;
-  auto search = Search::start(*this, cue, options);
+  auto search = Retrieving::start(*this, cue, options);
   if (!search) return search.status();
-
-  Settling settling(*search, false);
-  float of_cue = 0;
-  for (std::size_t step = 1;; ++step) {
+  for (Retrieving retrieving(*search);;) {
     const auto outcome = search->read_keys();
     if (!outcome) return outcome.status();
-    if (step == 1) of_cue = search->familiarity(*outcome);
-    const bool has_energy = !search->incomplete();
-    const float squared_length = options.similarity == Similarity::dot && has_energy
-                                     ? search->dot(search->state(), search->state())
-                                     : 0;
-    const bool settled = settling.advance(*outcome);
-    if (!settled && step < options.steps) continue;
-
-    Retrieval result = search->describe(*outcome);
-    result.ending = settled ? Ending::converged : Ending::step_limit;
-    result.steps = step;
-    result.familiarity = held_to_float(of_cue);
-    if (has_energy) {
-      result.energy = search->energy(*outcome, step == 1 ? of_cue : search->familiarity(*outcome),
-                                     squared_length);
-    }
-    copy(search->state(), state);
-    return result;
+    if (const auto result = retrieving.advance(*outcome, state)) return *result;
   }
 }
+
+Status MemoryRef::retrieve_each(Matrix cues, MutableMatrix states, const RetrieveOptions& options,
+                                Report report) {
+  if (cues.shape()[1] != shape_.width || cues.shape() != states.shape()) return Status::wrong_shape;
+  const Batch batch{cues, states, options};
+  if (device_ != nullptr && !options.reproducible) {
+    device_->retrieve_each(*this, batch, report);
+  } else if (team_ != nullptr && cues.size() > 1) {
+    team_->retrieve_each(*this, batch, report);
+  } else {
+    for (std::size_t row = 0; row < cues.size(); ++row) {
+      report(row, retrieve(cues[row], states[row], options));
+    }
+  }
+  return Status::ok;
+}
+
+void MemoryRef::each(std::size_t count, Job job) {
+  if (team_ != nullptr && count > 1) return team_->each(*this, count, job);
+  MemoryRef reader = this->reader(workspace_);
+  reader.team_ = team_;
+  for (std::size_t index = 0; index < count; ++index) job(index, reader, 0);
+}
+
+std::size_t MemoryRef::threads() const { return team_ == nullptr ? 1 : team_->threads(); }
 
 Result<Retrieval> MemoryRef::associate(Vector cue, MutableVector values,
                                        const RetrieveOptions& options) {

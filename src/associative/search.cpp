@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "associative/helpers.hpp"
 #include "associative/numbers.hpp"
+#include "associative/pass.hpp"
 #include "kernels/path.hpp"
 
 namespace ecphor {
@@ -73,7 +75,7 @@ Search::Search(MemoryRef& memory, const RetrieveOptions& options)
             width()},
       contest_(contest_of(options)) {
   const kernels::Path& path = memory.isa_.path();
-  const std::size_t fit = cached_bytes / (width() * element_bytes(shape().storage));
+  const std::size_t fit = cached_bytes / shape().trace_bytes();
   field_ = {
       .kernels = options.reproducible ? path.reproducible : path.retrieval,
       .strengths = memory.contents_.strengths,
@@ -103,40 +105,26 @@ Result<Search> Search::start(MemoryRef& memory, Vector cue, const RetrieveOption
   return search;
 }
 
-Result<Outcome> Search::read_rows(Storage storage, const kernels::Rows& rows) {
-  // Floats sum a thousand traces at a time and doubles sum those, so a million lose nothing.
-  const std::span sums(work_.sums, round_up(rows.width, logical_lanes));
-  const std::span totals(work_.totals, rows.width);
-  std::ranges::fill(sums, 0.0F);
-  std::ranges::fill(totals, 0.0);
-  std::size_t summed = 0;
-  double pending_scale = 1;  // of the totals
-  const auto carry = [&] {
-    for (std::size_t i = 0; i < totals.size(); ++i) totals[i] = totals[i] * pending_scale + sums[i];
-    std::ranges::fill(sums, 0.0F);
-    summed = 0;
-    pending_scale = 1;
-  };
+Result<Outcome> Search::pass_over(const Source& source) {
+  if (const Status status = prepare_probe(); status != Status::ok) return status;
+  Pass pass(*this, source);
+  while (pass.ready() > 0) {
+    if (memory_->team_ != nullptr && pass.ready() > 1) {
+      memory_->team_->share_wave(pass);
+    } else {
+      pass.advance();
+    }
+  }
+  return pass.finish();
+}
 
-  const auto gather = field_.kernels->gather[static_cast<std::size_t>(storage)];
-  const auto add = [&](std::size_t first, std::size_t count, std::size_t active) {
-    const bool sparse = 2 * active < count;
-    if (sparse) count = field_.kernels->pick(work_.weights, count, active, work_.picks);
-    gather(rows, {first, count}, sparse ? work_.picks : nullptr, work_.weights, sums.data());
-    summed += active;
-    if (summed >= 1024) carry();
-  };
-  const auto rescale = [&](float factor) {
-    for (float& sum : sums) sum *= factor;
-    pending_scale *= factor;
-  };
-  auto outcome = weigh({add, rescale});
+Result<Outcome> Search::map_output(const Result<Outcome>& outcome, std::size_t count) const {
   if (!outcome) return outcome;
+  const std::span totals(work_.totals, count);
+  const std::span result(work_.sums, count);
+  std::fill(work_.sums + count, work_.sums + round_up(count, logical_lanes), 0.0F);
 
-  carry();
-
-  // g. Only the identity needs the scale, which a high power can take past any float.
-  const std::span result = sums.first(rows.width);
+  // Only the identity needs the scale, which a high power can take past any float.
   double scale = outcome->scale;
   if (options_->output == OutputMap::sign) {
     std::ranges::transform(totals, result.begin(),
@@ -157,10 +145,13 @@ Result<Outcome> Search::read_rows(Storage storage, const kernels::Rows& rows) {
   return outcome;
 }
 
-Result<Outcome> Search::read_keys() { return read_rows(shape().storage, keys_); }
+Result<Outcome> Search::weigh() { return pass_over({}); }
+
+Result<Outcome> Search::read_keys() { return map_output(pass_over(keys()), width()); }
 
 Result<Outcome> Search::read_values() {
-  return read_rows(Storage::f32, float_rows(memory_->contents_.values, shape().value_width));
+  const std::size_t count = shape().value_width;
+  return map_output(pass_over({Storage::f32, float_rows(memory_->contents_.values, count)}), count);
 }
 
 Retrieval Search::describe(const Outcome& outcome) const {

@@ -8,6 +8,18 @@
 
 namespace ecphor {
 
+/// The rows that are summed by weight. With no width, none are.
+struct Source {
+  Storage storage = Storage::f32;
+  kernels::Rows rows{};
+};
+
+/// What a similarity sums over the features.
+struct Terms {
+  kernels::Term score;
+  std::optional<kernels::Term> divisor{};
+};
+
 /// Works in the memory's workspace, so there is one at a time. The options must outlive it.
 class Search {
  public:
@@ -20,7 +32,20 @@ class Search {
   /// Equation 1, likewise.
   Result<Outcome> read_values();
   /// Scores and weighs the traces.
-  Result<Outcome> weigh(const ReadOut& read_out = {});
+  Result<Outcome> weigh();
+
+  // The stages of those, for batches and devices. k is in similarity.cpp.
+
+  /// Makes `probe()` from the state.
+  Status prepare_probe();
+  [[nodiscard]] const kernels::Probe& probe() const { return probe_; }
+  [[nodiscard]] Terms terms() const;
+  /// Scores one chunk. `spare` has room for as many floats.
+  Status score(kernels::Run run, float* spare) const;
+  /// Turns the sums of the terms, the first of which lie where the scores do, into the scores.
+  Status score_sums(kernels::Run run, const float* divisors) const;
+  /// g: from so many of the workspace's totals to `next()`.
+  Result<Outcome> map_output(const Result<Outcome>& outcome, std::size_t count) const;
 
   /// All of a Retrieval that follows from one step, but for familiarity and energy.
   [[nodiscard]] Retrieval describe(const Outcome& outcome) const;
@@ -49,6 +74,8 @@ class Search {
   [[nodiscard]] const RetrieveOptions& options() const { return *options_; }
   [[nodiscard]] const Field& field() const { return field_; }
   [[nodiscard]] const Contest& contest() const { return contest_; }
+  [[nodiscard]] const memory_layout::Workspace& workspace() const { return work_; }
+  [[nodiscard]] Source keys() const { return {shape().storage, keys_}; }
   [[nodiscard]] const std::int32_t* labels() const { return memory_->contents_.labels; }
 
  private:
@@ -63,12 +90,8 @@ class Search {
     if (!std::exchange(has_unit_weights_, true)) std::fill_n(work_.feature_weights, width(), 1.0F);
   }
 
-  // k, in similarity.cpp.
-  Status prepare_probe();
   Status prepare_rem_probe();
-  Status score(std::size_t first, std::size_t count) const;
-
-  Result<Outcome> read_rows(Storage storage, const kernels::Rows& rows);
+  Result<Outcome> pass_over(const Source& source);
 
   MemoryRef* memory_;
   const RetrieveOptions* options_;

@@ -15,12 +15,6 @@ float weight_at(Vector weights, std::size_t feature) {
 
 }  // namespace
 
-Result<Outcome> Search::weigh(const ReadOut& read_out) {
-  if (const Status status = prepare_probe(); status != Status::ok) return status;
-  const auto scorer = [this](std::size_t first, std::size_t count) { return score(first, count); };
-  return compete(field_, contest_, scorer, read_out);
-}
-
 Status Search::prepare_probe() {
   const RetrieveOptions& options = *options_;
   const bool weighted = !options.weights.empty();
@@ -85,45 +79,47 @@ Status Search::prepare_rem_probe() {
   return any ? Status::ok : Status::all_missing;
 }
 
-Status Search::score(std::size_t first, std::size_t count) const {
+Terms Search::terms() const {
+  switch (options_->similarity) {
+    case Similarity::euclidean: return {Term::square};
+    case Similarity::dot: return {Term::product};
+    case Similarity::cosine: return {Term::product, Term::norm};
+    case Similarity::minkowski:
+      if (options_->r == 1) return {Term::absolute};
+      return {options_->r == 2 ? Term::square : Term::power};
+    case Similarity::minerva: return {Term::product, Term::overlap};
+    case Similarity::rem: break;
+  }
+  return {Term::evidence};
+}
+
+Status Search::score(kernels::Run run, float* spare) const {
+  const auto& compare = field_.kernels->compare[static_cast<std::size_t>(shape().storage)];
+  const Terms sums = terms();
+  compare[static_cast<std::size_t>(sums.score)](keys_, run, probe_, field_.scores + run.first);
+  if (sums.divisor) compare[static_cast<std::size_t>(*sums.divisor)](keys_, run, probe_, spare);
+  return score_sums(run, spare);
+}
+
+Status Search::score_sums(kernels::Run run, const float* divisors) const {
   const kernels::Retrieval& kernels = *field_.kernels;
   const RetrieveOptions& options = *options_;
-  float* const scores = field_.scores + first;
-  const float* const strengths = field_.strengths + first;
-  const auto sum = [&](Term term, float* sums) {
-    kernels.compare[static_cast<std::size_t>(shape().storage)][static_cast<std::size_t>(term)](
-        keys_, {first, count}, probe_, sums);
-  };
+  float* const scores = field_.scores + run.first;
+  const float* const strengths = field_.strengths + run.first;
 
-  switch (options.similarity) {
-    case Similarity::euclidean: sum(Term::square, scores); break;
-    case Similarity::dot: sum(Term::product, scores); break;
-    case Similarity::cosine: {
-      sum(Term::product, scores);
-      sum(Term::norm, field_.weights);
-      // A trace that is 0 only where the cue looks is merely unlike it.
-      const bool zero =
-          kernels.divide(scores, field_.weights, strengths, count, true, 1 / cue_length_);
-      if (zero && probe_.unit_weights) return Status::zero_vector;
-      break;
+  if (options.similarity == Similarity::cosine) {
+    // A trace that is 0 only where the cue looks is merely unlike it.
+    const bool zero = kernels.divide(scores, divisors, strengths, run.count, true, 1 / cue_length_);
+    if (zero && probe_.unit_weights) return Status::zero_vector;
+  } else if (options.similarity == Similarity::minerva) {
+    kernels.divide(scores, divisors, strengths, run.count, false, 1);
+  } else if (options.similarity == Similarity::minkowski) {
+    if (terms().score == Term::power) {
+      kernels::Range sums;
+      kernels.widen(sums, scores, strengths, run.count);
+      if (sums.highest > 0x1p100F) return Status::overflow;
     }
-    case Similarity::minkowski:
-      if (options.r == 1 || options.r == 2) {
-        sum(options.r == 1 ? Term::absolute : Term::square, scores);
-      } else {
-        sum(Term::power, scores);
-        kernels::Range sums;
-        kernels.widen(sums, scores, strengths, count);
-        if (sums.highest > 0x1p100F) return Status::overflow;
-      }
-      kernels.raise(scores, count, options.p / options.r, -1);
-      break;
-    case Similarity::minerva:
-      sum(Term::product, scores);
-      sum(Term::overlap, field_.weights);
-      kernels.divide(scores, field_.weights, strengths, count, false, 1);
-      break;
-    case Similarity::rem: sum(Term::evidence, scores); break;
+    kernels.raise(scores, run.count, options.p / options.r, -1);
   }
   return Status::ok;
 }

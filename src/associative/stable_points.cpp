@@ -15,8 +15,8 @@ constexpr float capture = 0.02F;
 
 class StablePoints {
  public:
-  StablePoints(const Hierarchy::Buffers& buffers, std::size_t width)
-      : buffers_(buffers), stride_(memory_layout::stride(width)) {}
+  StablePoints(const Points& points, std::size_t width)
+      : points_(points), stride_(memory_layout::stride(width)) {}
 
   [[nodiscard]] std::uint32_t count() const { return count_; }
 
@@ -34,9 +34,9 @@ class StablePoints {
         if (const auto known = find(search, doubt)) return *known;
       }
       if (over) {
-        std::ranges::copy(search.state(), buffers_.points + count_ * stride_);
-        buffers_.reaches[count_] = capture * settling.length() + doubt +
-                                   0x1p-22F * std::sqrt(search.dot(search.state(), search.state()));
+        std::ranges::copy(search.state(), points_.rows + count_ * stride_);
+        points_.reaches[count_] = capture * settling.length() + doubt +
+                                  0x1p-22F * std::sqrt(search.dot(search.state(), search.state()));
         return count_++;
       }
     }
@@ -46,11 +46,11 @@ class StablePoints {
   /// The nearest point that has the state within its reach.
   [[nodiscard]] std::optional<std::uint32_t> find(const Search& search, float doubt) const {
     if (count_ == 0) return {};
-    const float* const squares = buffers_.distances;
-    search.squared_distances(buffers_.points, count_, buffers_.distances);
+    const float* const squares = points_.distances;
+    search.squared_distances(points_.rows, count_, points_.distances);
     std::optional<std::uint32_t> found;
     for (std::uint32_t point = 0; point < count_; ++point) {
-      const float reach = buffers_.reaches[point] + doubt;
+      const float reach = points_.reaches[point] + doubt;
       if (squares[point] <= reach * reach && (!found || squares[point] < squares[*found])) {
         found = point;
       }
@@ -58,7 +58,7 @@ class StablePoints {
     return found;
   }
 
-  const Hierarchy::Buffers& buffers_;
+  const Points& points_;
   std::size_t stride_;
   std::uint32_t count_ = 0;
 };
@@ -66,20 +66,20 @@ class StablePoints {
 }  // namespace
 
 Result<std::uint32_t> group_by_stable_point(MemoryRef& memory, Matrix cues, RetrieveOptions options,
-                                            float beta, const Hierarchy::Buffers& buffers,
-                                            std::uint32_t* groups, FunctionRef<void()> tick) {
+                                            float beta, const Points& points, std::uint32_t* groups,
+                                            FunctionRef<void()> tick) {
   options.beta = beta;
   options.leave_saddles = true;
-  StablePoints points(buffers, memory.shape().width);
+  StablePoints known(points, memory.shape().width);
   for (std::size_t cue = 0; cue < cues.size(); ++cue) {
     auto search = Search::start(memory, cues[cue], options);
     if (!search) return search.status();
-    const auto group = points.settle(*search);
+    const auto group = known.settle(*search);
     if (!group) return group;
     groups[cue] = *group;
     if (tick) tick();
   }
-  return points.count();
+  return known.count();
 }
 
 }  // namespace ecphor

@@ -61,6 +61,11 @@ struct Local {
   [[nodiscard]] Planes<T> from(std::size_t) const { return {first, block_positions}; }
 };
 
+/// A block's queries, and the room that attention needs for their scores.
+struct Queries : Local<Quad> {
+  std::int32_t* scores;
+};
+
 struct Activations {
   struct Maps {
     Map pixels, fine, coarse, squeezed, latents;
@@ -70,7 +75,8 @@ struct Activations {
     Whole<Quad> keys, values;
   };
   struct Block {
-    Local<Quad> normed, queries, mixed, hidden;
+    Local<Quad> normed, mixed, hidden;
+    Queries queries;
     Local<std::int16_t> logits;
   };
 
@@ -80,7 +86,6 @@ struct Activations {
   Block block{};
   std::int32_t* key_biases = nullptr;
   std::int32_t* value_biases = nullptr;
-  std::int32_t* scores = nullptr;
 
   Activations(Arena& arena, const Shape& shape) {
     const std::size_t padded = shape.padded_cells();
@@ -113,10 +118,10 @@ struct Activations {
     value_biases = arena.take<std::int32_t>(shape.width);
 
     block.normed = block.mixed = {arena.take<Quad>(shape.width / 4 * block_positions)};
-    block.queries = {
-        arena.take<Quad>(std::max(shape.width, shape.code_width) / 4 * block_positions)};
+    block.queries.first =
+        arena.take<Quad>(std::max(shape.width, shape.code_width) / 4 * block_positions);
     const auto scratch = arena.mark();
-    scores = arena.take<std::int32_t>(round_up(shape.cells(), 4) * block_positions);
+    block.queries.scores = arena.take<std::int32_t>(round_up(shape.cells(), 4) * block_positions);
     arena.rewind(scratch);
     block.hidden = {arena.take<Quad>(shape.hidden / 4 * block_positions)};
     arena.rewind(scratch);

@@ -51,7 +51,7 @@ Result<Engine::Episode> Engine::plan(const MemorizeOptions& options) const {
 
 void Engine::start(const MemorizeOptions& options, const Episode& episode) {
   const Shape& shape = model_.shape();
-  CpuOperators ops(model_, isa_, Arena(arena_));
+  Networks ops(model_, isa_, Arena(arena_), helper_);
   std::fill_n(cells_.tokens, shape.cells(), static_cast<Token>(shape.codes));
   ops.judge({model_.prior(), shape.padded_cells()}, {0, shape.cells()});
 
@@ -78,11 +78,12 @@ Result<bool> Engine::attend() {
   if (now.kept == now.limit) return true;
 
   if (now.needs_pass) {
-    CpuOperators ops(model_, isa_, Arena(arena_));
+    Networks ops(model_, isa_, Arena(arena_), helper_);
     const Token* const seen = now.attention == Attention::selective ? cells_.truth : cells_.tokens;
-    run_transformer(ops, seen, [&](CellRange cells, Local<std::int16_t> logits) {
+    const auto judge = [&](CellRange cells, Local<std::int16_t> logits) {
       ops.judge(logits.from(0), cells);
-    });
+    };
+    if (const Status status = ops.run_transformer(seen, judge); status != Status::ok) return status;
   }
   now.needs_pass = false;
   if (now.threshold && hidden_surprise() <= *now.threshold) return true;
@@ -139,9 +140,9 @@ Result<Memorized> Engine::memorize_seen(FunctionRef<Status()> look, std::span<st
   }
   if (const Status status = look(); status != Status::ok) return status;
   start(options, *episode);
-  while (!*attend()) {
-  }
-  return pack(trace);
+  Result<bool> over = false;
+  while (over && !*over) over = attend();
+  return over ? pack(trace) : over.status();
 }
 
 float Engine::hidden_surprise() const {

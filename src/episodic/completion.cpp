@@ -25,8 +25,8 @@ Token draw(const std::int16_t* logits, std::size_t codes, std::int32_t largest, 
 }
 
 /// Gives every hidden cell a code, an equal share of them in each pass.
-void guess_codes(CpuOperators& ops, const Engine::Cells& cells, std::size_t hidden_cells,
-                 const RecallOptions& options) {
+Status guess_codes(Networks& ops, const Engine::Cells& cells, std::size_t hidden_cells,
+                   const RecallOptions& options) {
   const Shape& shape = ops.shape();
   const std::span tokens(cells.tokens, shape.cells());
   const auto hidden = static_cast<Token>(shape.codes);
@@ -36,7 +36,7 @@ void guess_codes(CpuOperators& ops, const Engine::Cells& cells, std::size_t hidd
   std::size_t passes =
       options.completion == Completion::greedy ? 1 : std::min(options.passes, hidden_cells);
   for (; passes > 0; --passes) {
-    run_transformer(ops, cells.tokens, [&](CellRange range, Local<std::int16_t> logits) {
+    const Status status = ops.run_transformer(cells.tokens, [&](CellRange range, auto logits) {
       ops.judge(logits.from(0), range);
       const std::size_t end = std::min(range.first + range.count, tokens.size());
       for (std::size_t cell = range.first; sampled && cell < end; ++cell) {
@@ -45,6 +45,7 @@ void guess_codes(CpuOperators& ops, const Engine::Cells& cells, std::size_t hidd
             draw(logits.first + (cell - range.first), shape.codes, cells.confidence[cell], random);
       }
     });
+    if (status != Status::ok) return status;
     if (passes == 1) break;
     for (std::size_t share = hidden_cells / passes; share > 0; --share, --hidden_cells) {
       const std::size_t cell = sampled ? random_hidden(tokens, hidden, hidden_cells, random)
@@ -57,6 +58,7 @@ void guess_codes(CpuOperators& ops, const Engine::Cells& cells, std::size_t hidd
   for (std::size_t cell = 0; cell < tokens.size(); ++cell) {
     if (tokens[cell] == hidden) tokens[cell] = cells.best[cell];
   }
+  return Status::ok;
 }
 
 }  // namespace
@@ -68,34 +70,31 @@ Status Engine::fill_in(std::span<const std::byte> trace, const RecallOptions& op
   if (const auto read = unpack_trace(shape, trace, tokens); !read) return read.status();
   episode_.reset();
 
-  CpuOperators ops(model_, isa_, Arena(arena_));
+  Networks ops(model_, isa_, Arena(arena_), helper_);
   const auto hidden_cells =
       static_cast<std::size_t>(std::ranges::count(tokens, static_cast<Token>(shape.codes)));
-  if (hidden_cells > 0 && options.completion == Completion::blend) {
-    run_transformer(ops, cells_.tokens, [&](CellRange range, Local<std::int16_t> logits) {
-      ops.judge(logits.from(0), range);
-      ops.blend(logits, range);
-    });
-  } else if (hidden_cells > 0) {
-    guess_codes(ops, cells_, hidden_cells, options);
-  }
-  return Status::ok;
+  if (hidden_cells == 0) return Status::ok;
+  if (options.completion != Completion::blend)
+    return guess_codes(ops, cells_, hidden_cells, options);
+  return ops.run_transformer(cells_.tokens, [&](CellRange range, Local<std::int16_t> logits) {
+    ops.judge(logits.from(0), range);
+    ops.blend(logits, range);
+  });
 }
 
 Status Engine::recall(std::span<const std::byte> trace, MutableImage picture,
                       const RecallOptions& options) {
   if (picture.shape() != model_.shape().image()) return Status::wrong_shape;
   if (const Status status = fill_in(trace, options); status != Status::ok) return status;
-  CpuOperators ops(model_, isa_, Arena(arena_));
-  run_decoder(ops, cells_.tokens, picture);
-  return Status::ok;
+  Networks ops(model_, isa_, Arena(arena_), helper_);
+  return ops.run_decoder(cells_.tokens, picture);
 }
 
 Status Engine::complete(std::span<const std::byte> trace, View<std::int8_t, 3> latents,
                         const RecallOptions& options) {
   if (latents.shape() != model_.shape().latents()) return Status::wrong_shape;
   if (const Status status = fill_in(trace, options); status != Status::ok) return status;
-  CpuOperators ops(model_, isa_, Arena(arena_));
+  Networks ops(model_, isa_, Arena(arena_), helper_);
   ops.look_up(cells_.tokens);
   ops.store_latents(latents);
   return Status::ok;

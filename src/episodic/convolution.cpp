@@ -1,77 +1,16 @@
-// The VQ-VAE's operators. With every map on the grid of cells, a strided or a transposed
-// convolution is no more than a list of taps for each phase of its output.
+// The VQ-VAE's operators on a CPU.
 #include <array>
 #include <bit>
 #include <cstring>
 
 #include "episodic/operators.hpp"
+#include "episodic/stencil.hpp"
 
 namespace ecphor {
 namespace {
 
-constexpr std::int32_t rectified_zero = -model_format::activation_limit;
 constexpr std::uint32_t each_byte = 0x01010101U;
 constexpr std::uint32_t sign_bits = 0x80808080U;
-
-/// A convolution along one axis. Output phase p reads `taps` inputs from `first + p * step` on,
-/// counted in the input's own resolution from the start of the cell.
-struct Axis {
-  int input_phases;
-  int taps;
-  int first;
-  int step;
-};
-
-struct Stencil {
-  int output_phases;  ///< Each way.
-  Axis down;
-  Axis across;
-};
-
-constexpr Stencil stencil_of(Role role) {
-  const auto square = [](int output_phases, Axis axis) {
-    return Stencil{output_phases, axis, axis};
-  };
-  switch (role) {
-    // A quad of pixels already holds the four taps across.
-    case Role::encoder_fine: return {2, {4, 4, -1, 2}, {2, 1, 0, 1}};
-    case Role::encoder_coarse: return square(1, {2, 4, -1, 0});
-    case Role::encoder_squeeze:
-    case Role::decoder_squeeze:
-    case Role::decoder_coarse: return square(1, {1, 3, -1, 0});
-    case Role::decoder_fine: return square(2, {1, 2, -1, 1});
-    // Each output quad is 2 x 2 pixels, which between them see 3 x 3 inputs.
-    case Role::decoder_pixels: return square(2, {2, 3, -1, 1});
-    default: return square(1, {1, 1, 0, 0});
-  }
-}
-
-struct Taps {
-  std::array<std::int32_t, 16> offsets{};
-  std::size_t count = 0;
-
-  Taps(const Stencil& stencil, int phase, const Canvas& canvas, const Map& input) {
-    struct Place {
-      int cell;
-      int phase;
-    };
-    const auto place = [](const Axis& axis, int output_phase, int tap) {
-      const int from_previous_cell =
-          axis.input_phases + axis.first + output_phase * axis.step + tap;
-      return Place{from_previous_cell / axis.input_phases - 1,
-                   from_previous_cell % axis.input_phases};
-    };
-    const auto phase_stride = static_cast<int>(input.planes_per_phase * canvas.stride);
-    for (int down = 0; down < stencil.down.taps; ++down) {
-      const Place y = place(stencil.down, phase / stencil.output_phases, down);
-      for (int across = 0; across < stencil.across.taps; ++across) {
-        const Place x = place(stencil.across, phase % stencil.output_phases, across);
-        offsets[count++] = (y.phase * stencil.across.input_phases + x.phase) * phase_stride +
-                           y.cell * static_cast<int>(canvas.pitch) + x.cell;
-      }
-    }
-  }
-};
 
 }  // namespace
 
@@ -89,32 +28,34 @@ void CpuOperators::blank_borders(const Map& map, std::int32_t zero) const {
   }
 }
 
-void CpuOperators::convolve(Site site, const Map& input, const Map& output) {
-  const Stencil stencil = stencil_of(site.role);
-  for (int phase = 0; phase < stencil.output_phases * stencil.output_phases; ++phase) {
-    if (site.role == Role::decoder_fine) site.index = static_cast<std::uint32_t>(phase);
-    const Taps taps(stencil, phase, canvas_, input);
-    Quad* const first =
-        output.first + static_cast<std::size_t>(phase) * output.planes_per_phase * canvas_.stride;
-    each_range(canvas_.positions, [&](CellRange range) {
-      kernels_.requantize(product(site, input, {taps.offsets.data(), taps.count}, range),
-                          {first + range.first, canvas_.stride}, kernels_.activation_flip);
-    });
-  }
+void CpuOperators::finish_map(Site site, const Map& output) const {
   if (rectified(site.role)) blank_borders(output, rectified_zero);
 }
 
-void CpuOperators::convolve_onto(Site site, const Map& input, const Map& output) {
-  each_range(canvas_.positions, [&](CellRange range) {
+void CpuOperators::convolve_span(Site site, const Map& input, const Map& output,
+                                 CellRange span) const {
+  const auto convolve_phase = [&](Site matrix, std::size_t phase, const Taps& taps) {
+    Quad* const first = output.first + phase * output.planes_per_phase * canvas_.stride;
+    each_range(span, [&](CellRange range) {
+      kernels_.requantize(product(matrix, input, {taps.offsets.data(), taps.count}, range),
+                          {first + range.first, canvas_.stride}, kernels_.activation_flip);
+    });
+  };
+  each_phase(site, canvas_, input.planes_per_phase, convolve_phase);
+}
+
+void CpuOperators::convolve_span_onto(Site site, const Map& input, const Map& output,
+                                      CellRange span) const {
+  each_range(span, [&](CellRange range) {
     kernels_.requantize_onto(product(site, input, {&kernels::single_tap, 1}, range),
                              {output.first + range.first, canvas_.stride});
   });
-  blank_borders(output, rectified_zero);
 }
 
-void CpuOperators::nearest_codes(const Map& latents, Token* codes) {
-  std::size_t column = 0;
-  each_range(canvas_.positions, [&](CellRange range) {
+void CpuOperators::nearest_codes_in_span(const Map& latents, Token* codes, CellRange span) const {
+  std::size_t column = span.first % canvas_.pitch;
+  codes += span.first - span.first / canvas_.pitch;
+  each_range(span, [&](CellRange range) {
     std::array<Token, block_positions> found{};
     kernels_.strongest_rows(product({Role::codebook}, latents, {&kernels::single_tap, 1}, range),
                             found.data());

@@ -35,9 +35,8 @@ Result<Engine> Engine::open(std::span<const std::byte> model, std::span<std::byt
 Status Engine::see(Image image) {
   if (image.shape() != model_.shape().image()) return Status::wrong_shape;
   episode_.reset();
-  CpuOperators ops(model_, isa_, Arena(arena_));
-  run_encoder(ops, image, cells_.truth);
-  return Status::ok;
+  Networks ops(model_, isa_, Arena(arena_), helper_);
+  return ops.run_encoder(image, cells_.truth);
 }
 
 Status Engine::encode(Image image, View<Token, 2> codes) {
@@ -53,8 +52,8 @@ Status Engine::predict(View<const Token, 2> tokens, View<std::int16_t, 3> logits
   if (status != Status::ok) return status;
   episode_.reset();
 
-  CpuOperators ops(model_, isa_, Arena(arena_));
-  run_transformer(ops, cells_.tokens, [&](CellRange cells, Local<std::int16_t> block) {
+  Networks ops(model_, isa_, Arena(arena_), helper_);
+  return ops.run_transformer(cells_.tokens, [&](CellRange cells, Local<std::int16_t> block) {
     for (std::size_t i = 0; i < cells.count && cells.first + i < shape.cells(); ++i) {
       const std::size_t cell = cells.first + i;
       const auto row = logits[cell / shape.grid_width][cell % shape.grid_width];
@@ -63,7 +62,6 @@ Status Engine::predict(View<const Token, 2> tokens, View<std::int16_t, 3> logits
       }
     }
   });
-  return Status::ok;
 }
 
 Status Engine::decode(View<const Token, 2> codes, MutableImage picture) {
@@ -73,9 +71,8 @@ Status Engine::decode(View<const Token, 2> codes, MutableImage picture) {
   if (status != Status::ok) return status;
   episode_.reset();
 
-  CpuOperators ops(model_, isa_, Arena(arena_));
-  run_decoder(ops, cells_.tokens, picture);
-  return Status::ok;
+  Networks ops(model_, isa_, Arena(arena_), helper_);
+  return ops.run_decoder(cells_.tokens, picture);
 }
 
 Status Engine::render(View<const std::int8_t, 3> latents, MutableImage picture) {
@@ -85,10 +82,9 @@ Status Engine::render(View<const std::int8_t, 3> latents, MutableImage picture) 
   }
   episode_.reset();
   std::fill_n(cells_.tokens, shape.cells(), static_cast<Token>(shape.codes));
-  CpuOperators ops(model_, isa_, Arena(arena_));
+  Networks ops(model_, isa_, Arena(arena_), helper_);
   ops.load_latents(latents);
-  run_decoder(ops, cells_.tokens, picture);
-  return Status::ok;
+  return ops.run_decoder(cells_.tokens, picture);
 }
 
 Status Engine::summarize(View<const Token, 2> tokens, std::uint32_t layers,
@@ -102,11 +98,11 @@ Status Engine::summarize(View<const Token, 2> tokens, std::uint32_t layers,
   if (status != Status::ok) return status;
   episode_.reset();
 
-  for (std::size_t region = 0; region < down * across; ++region) {
-    for (std::size_t i = 0; i < shape.width; ++i) sums[region / across][region % across][i] = 0;
-  }
-  CpuOperators ops(model_, isa_, Arena(arena_));
-  run_layers(ops, cells_.tokens, layers, [&](CellRange cells, Local<Quad> states) {
+  Networks ops(model_, isa_, Arena(arena_), helper_);
+  return ops.run_layers(cells_.tokens, layers, [&](CellRange cells, Local<Quad> states) {
+    for (std::size_t region = 0; cells.first == 0 && region < down * across; ++region) {
+      for (std::size_t i = 0; i < shape.width; ++i) sums[region / across][region % across][i] = 0;
+    }
     for (std::size_t i = 0; i < cells.count && cells.first + i < shape.cells(); ++i) {
       // A cell belongs to the region that its centre is in.
       const std::size_t y = 2 * ((cells.first + i) / shape.grid_width) + 1;
@@ -118,7 +114,6 @@ Status Engine::summarize(View<const Token, 2> tokens, std::uint32_t layers,
       }
     }
   });
-  return Status::ok;
 }
 
 }  // namespace ecphor

@@ -8,5 +8,6 @@ sources += files(
   'model.cpp',
   'networks.cpp',
   'shape.cpp',
+  'team.cpp',
   'trace.cpp',
 )

@@ -4,26 +4,35 @@
 
 namespace ecphor {
 
-void run_encoder(CpuOperators& ops, Image image, Token* codes) {
-  ops.load_pixels(image);
-  forward::encode(ops, ops.shape(), codes);
+Status Networks::run_encoder(Image image, Token* codes) {
+  load_pixels(image);
+  if (helper_ != nullptr) return helper_->encode(*this, codes);
+  forward::encode(*this, shape(), codes);
+  return Status::ok;
 }
 
-void run_transformer(CpuOperators& ops, const Token* tokens,
-                     FunctionRef<void(CellRange, Local<std::int16_t>)> consume) {
-  forward::predict(ops, ops.shape(), tokens, consume);
+Status Networks::run_transformer(const Token* tokens, TakeLogits consume) {
+  if (helper_ != nullptr) return helper_->predict(*this, tokens, consume);
+  forward::predict(*this, shape(), tokens, consume);
+  return Status::ok;
 }
 
-void run_layers(CpuOperators& ops, const Token* tokens, std::uint32_t layers,
-                FunctionRef<void(CellRange, Local<Quad>)> consume) {
-  forward::transform(ops, tokens, layers,
+Status Networks::run_layers(const Token* tokens, std::uint32_t layers, TakeStates consume) {
+  if (helper_ != nullptr) return helper_->transform(*this, tokens, layers, consume);
+  forward::transform(*this, tokens, layers,
                      [consume](CellRange cells, auto& block) { consume(cells, block.normed); });
+  return Status::ok;
 }
 
-void run_decoder(CpuOperators& ops, const Token* tokens, MutableImage picture) {
-  ops.look_up(tokens);
-  forward::decode(ops, ops.shape());
-  ops.store_pixels(picture);
+Status Networks::run_decoder(const Token* tokens, MutableImage picture) {
+  look_up(tokens);
+  if (helper_ == nullptr) {
+    forward::decode(*this, shape());
+  } else if (const Status status = helper_->decode(*this); status != Status::ok) {
+    return status;
+  }
+  store_pixels(picture);
+  return Status::ok;
 }
 
 }  // namespace ecphor

@@ -1,4 +1,4 @@
-// The three networks on a CPU. The forward pass is compiled once, behind these.
+// The three networks. They run on the calling thread, unless the engine has a helper.
 #pragma once
 
 #include "ecphor/function_ref.hpp"
@@ -6,15 +6,53 @@
 
 namespace ecphor {
 
-void run_encoder(CpuOperators& ops, Image image, Token* codes);
+// Each is called for one block of cells after another, on the calling thread. A network that fails
+// calls it for none.
+using TakeLogits = FunctionRef<void(CellRange, Local<std::int16_t> logits)>;
+using TakeStates = FunctionRef<void(CellRange, Local<Quad> states)>;
 
-void run_transformer(CpuOperators& ops, const Token* tokens,
-                     FunctionRef<void(CellRange, Local<std::int16_t> logits)> consume);
+/// Threads or a device. An engine reaches them only through this, so a program that has neither
+/// links none of their code. Inputs and outputs are the host's maps.
+class EngineHelper {
+ public:
+  virtual Status encode(CpuOperators& host, Token* codes) = 0;
+  virtual Status predict(CpuOperators& host, const Token* tokens, TakeLogits consume) = 0;
+  virtual Status transform(CpuOperators& host, const Token* tokens, std::uint32_t layers,
+                           TakeStates consume) = 0;
+  virtual Status decode(CpuOperators& host) = 0;
 
-void run_layers(CpuOperators& ops, const Token* tokens, std::uint32_t layers,
-                FunctionRef<void(CellRange, Local<Quad> states)> consume);
+  /// Its threads, and an engine for each. A device has the calling thread alone, and no engine.
+  struct Crew {
+    Executor executor;
+    Engine* engines = nullptr;
+  };
+  [[nodiscard]] const Crew& crew() const { return crew_; }
 
-/// Hidden cells keep the latents that they have.
-void run_decoder(CpuOperators& ops, const Token* tokens, MutableImage picture);
+  void serve(Engine& engine) { engine.helper_ = this; }
+
+ protected:
+  EngineHelper() = default;
+  explicit EngineHelper(const Crew& crew) : crew_(crew) {}
+  ~EngineHelper() = default;
+
+ private:
+  Crew crew_{};
+};
+
+/// The forward pass is compiled once for a lone CPU, behind these.
+class Networks : public CpuOperators {
+ public:
+  Networks(const Model& model, Isa isa, Arena arena, EngineHelper* helper)
+      : CpuOperators(model, isa, arena), helper_(helper) {}
+
+  Status run_encoder(Image image, Token* codes);
+  Status run_transformer(const Token* tokens, TakeLogits consume);
+  Status run_layers(const Token* tokens, std::uint32_t layers, TakeStates consume);
+  /// Hidden cells keep the latents that they have.
+  Status run_decoder(const Token* tokens, MutableImage picture);
+
+ private:
+  EngineHelper* helper_;
+};
 
 }  // namespace ecphor

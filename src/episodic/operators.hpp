@@ -33,7 +33,7 @@ class CpuOperators {
 
   template <class Work>
   void each_block(Work work) {
-    each_range(shape_.cells(), [&](CellRange cells) { work(cells, buffers_.block); });
+    each_range({0, shape_.cells()}, [&](CellRange cells) { work(cells, buffers_.block); });
   }
 
   // The VQ-VAE, in convolution.cpp.
@@ -42,9 +42,17 @@ class CpuOperators {
   void store_pixels(MutableImage picture) const;
   void load_latents(View<const std::int8_t, 3> latents);
   void store_latents(View<std::int8_t, 3> latents) const;
-  void convolve(Site site, const Map& input, const Map& output);
-  void convolve_onto(Site site, const Map& input, const Map& output);
-  void nearest_codes(const Map& latents, Token* codes);
+  void convolve(Site site, const Map& input, const Map& output) {
+    convolve_span(site, input, output, {0, canvas_.positions});
+    finish_map(site, output);
+  }
+  void convolve_onto(Site site, const Map& input, const Map& output) {
+    convolve_span_onto(site, input, output, {0, canvas_.positions});
+    finish_map(site, output);
+  }
+  void nearest_codes(const Map& latents, Token* codes) {
+    nearest_codes_in_span(latents, codes, {0, canvas_.positions});
+  }
   /// Sets the latent of each cell that is not hidden to its code's, and leaves the others.
   void look_up(const Token* tokens);
   /// Sets these cells' latents to the codebook's mean under their logits, which it overwrites.
@@ -85,11 +93,11 @@ class CpuOperators {
     kernels_.prepare_attention(context(keys, values));
   }
 
-  void attend(std::uint32_t layer, Local<Quad> queries, Whole<Quad> keys, Whole<Quad> values,
+  void attend(std::uint32_t layer, Queries queries, Whole<Quad> keys, Whole<Quad> values,
               Local<Quad> output, CellRange cells) {
     kernels_.attend(context(keys, values),
                     model_.score_scales() + std::size_t{layer} * shape_.heads, queries.from(0),
-                    output.from(0), buffers_.scores, cells.count);
+                    output.from(0), queries.scores, cells.count);
   }
 
   /// Fills in these cells' beliefs.
@@ -103,16 +111,27 @@ class CpuOperators {
 
   [[nodiscard]] Quad activation_flip() const { return kernels_.activation_flip; }
 
- private:
-  /// Ranges are rounded up to four positions, which is what a block of keys holds.
+ protected:
+  [[nodiscard]] const Canvas& canvas() const { return canvas_; }
+
+  /// The blocks of a span. They are rounded up to four positions, which a block of keys holds.
   template <class Work>
-  static void each_range(std::size_t positions, Work work) {
-    const std::size_t padded = round_up(positions, 4);
-    for (std::size_t first = 0; first < padded; first += block_positions) {
-      work(CellRange{first, std::min(block_positions, padded - first)});
+  static void each_range(CellRange span, Work work) {
+    const std::size_t end = round_up(span.first + span.count, 4);
+    for (std::size_t first = span.first; first < end; first += block_positions) {
+      work(CellRange{first, std::min(block_positions, end - first)});
     }
   }
 
+  // The VQ-VAE's operators over a span of positions, which starts where a block does. Spans that do
+  // not overlap may be worked on at once. A map must be finished when all of its spans are.
+
+  void convolve_span(Site site, const Map& input, const Map& output, CellRange span) const;
+  void convolve_span_onto(Site site, const Map& input, const Map& output, CellRange span) const;
+  void nearest_codes_in_span(const Map& latents, Token* codes, CellRange span) const;
+  void finish_map(Site site, const Map& output) const;
+
+ private:
   [[nodiscard]] kernels::Product product(Site site, Local<Quad> input, CellRange cells) const {
     return {model_.linear(site), input.from(0), &kernels::single_tap, 1, cells.count};
   }

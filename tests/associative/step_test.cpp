@@ -270,4 +270,29 @@ TEST_CASE("familiarity is the soft maximum of the scores, from their mean to the
   CHECK(familiarity(INFINITY) == -0.5F);
 }
 
+TEST_CASE("a pass in many parts and waves agrees with float64, wherever the best trace lies") {
+  Random random(11);
+  Traces traces = random_traces(70'000, 5, random);
+  const Floats cue = traces[0];
+  for (const std::size_t best : {0U, 30'000U, 69'999U}) {
+    std::swap(*std::ranges::find(traces, cue), traces[best]);
+    Filled memory(traces);
+    for (const float beta : {0.0F, 3.0F, 200.0F}) {
+      const Answer got = memory.ask(cue, {.beta = beta, .steps = 1});
+      const Doubles weights = plain::softmax(plain::scores(plain::widened(cue), traces), beta);
+      CHECK(largest_gap(got.state, plain::blend(weights, traces)) < 1e-6);
+      CHECK(got.hit.nearest == best);
+      CHECK(got.hit.strongest[0].weight == doctest::Approx(std::ranges::max(weights)).scale(0));
+    }
+
+    Doubles cubes = plain::scores(plain::widened(cue), traces, plain::dot);
+    for (double& score : cubes) score = score * score * score;
+    const RetrieveOptions power{
+        .steps = 1, .similarity = Similarity::dot, .competition = Competition::power};
+    const Doubles wanted = plain::blend(cubes, traces);
+    CHECK(largest_gap(memory.ask(cue, power).state, wanted) <
+          1e-5 * largest_gap(wanted, Floats(5)));
+  }
+}
+
 }  // namespace ecphor::tests

@@ -1,0 +1,139 @@
+// A memory's threads, and what they work in. All of it lies in the caller's buffer.
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "associative/batch.hpp"
+#include "associative/pass.hpp"
+
+namespace ecphor {
+namespace {
+
+using memory_layout::Workspace;
+
+/// So many cues take turns at each part of a large memory, while it is in the cache.
+constexpr std::size_t most_lanes = 8;
+/// Results wait here until they can be reported in order.
+constexpr std::size_t results_per_thread = 128;
+
+/// One step for each active lane, a part of the traces at a time.
+void step_together(std::span<Lane> lanes) {
+  std::array<std::optional<Pass>, most_lanes> passes;
+  for (std::size_t i = 0; i < lanes.size(); ++i) {
+    if (lanes[i].active()) passes[i].emplace(lanes[i].search(), lanes[i].search().keys());
+  }
+  for (bool more = true; std::exchange(more, false);) {
+    for (std::optional<Pass>& pass : passes) {
+      if (!pass || pass->ready() == 0) continue;
+      pass->advance();
+      more = true;
+    }
+  }
+  for (std::size_t i = 0; i < lanes.size(); ++i) {
+    if (passes[i]) lanes[i].advance(passes[i]->finish());
+  }
+}
+
+struct Buffers {
+  Buffers(Arena& arena, const MemoryShape& shape, std::size_t threads) {
+    const bool large = Pass::is_large(shape, shape.capacity);
+    // A lane has a score for each trace and several states, which is much beside few or short
+    // traces.
+    const bool worth_lanes = large && shape.trace_bytes() >= 64 && shape.capacity >= 1024;
+    lanes_per_thread = worth_lanes ? most_lanes : 1;
+    lanes = arena.take<Lane>(threads * lanes_per_thread);
+    for (std::size_t index = 0; index < threads * lanes_per_thread; ++index) {
+      const Workspace workspace = Workspace::carve(arena, shape);
+      if (lanes != nullptr) std::construct_at(lanes + index, workspace);
+    }
+    results = arena.take<Result<Retrieval>>(threads * results_per_thread);
+
+    const std::size_t wave = large ? Pass::most_ready(shape) : 0;
+    sums_stride = round_up(std::max(shape.width, shape.value_width), kernels::logical_lanes);
+    parts = arena.take<Result<Outcome>>(wave);
+    sums = arena.take<float>(std::uint64_t{wave} * sums_stride);
+  }
+
+  std::size_t lanes_per_thread;
+  Lane* lanes;
+  Result<Retrieval>* results;
+  std::size_t sums_stride;
+  Result<Outcome>* parts;  ///< This and `sums` have an entry for each part of a wave.
+  float* sums;
+};
+
+class Team final : public MemoryTeam {
+ public:
+  Team(Executor executor, const Buffers& buffers) : executor_(executor), buffers_(buffers) {}
+
+  [[nodiscard]] std::size_t threads() const override { return executor_.threads(); }
+
+  void share_wave(Pass& pass) override {
+    const std::size_t count = pass.ready();
+    const auto sums = [&](std::size_t part) { return buffers_.sums + part * buffers_.sums_stride; };
+    executor_.run(count, [&](std::size_t part, std::size_t thread) {
+      const Workspace& own = lanes_of(thread)->workspace();
+      std::construct_at(buffers_.parts + part,
+                        pass.work(part, {own.weights, own.picks, sums(part)}));
+    });
+    for (std::size_t part = 0; part < count; ++part) pass.merge(buffers_.parts[part], sums(part));
+  }
+
+  void each(const MemoryRef& memory, std::size_t count, MemoryRef::Job job) override {
+    executor_.run(count, [&](std::size_t index, std::size_t thread) {
+      job(index, lanes_of(thread)->view(memory), thread);
+    });
+  }
+
+  void retrieve_each(const MemoryRef& memory, const Batch& batch,
+                     MemoryRef::Report report) override {
+    const std::size_t most = threads() * results_per_thread;
+    for (std::size_t first = 0; first < batch.cues.size(); first += most) {
+      const std::size_t count = std::min(most, batch.cues.size() - first);
+      // As many groups for each thread, and all of nearly one size.
+      const std::size_t lanes = buffers_.lanes_per_thread;
+      const std::size_t groups = std::min(round_up((count + lanes - 1) / lanes, threads()), count);
+      executor_.run(groups, [&](std::size_t group, std::size_t thread) {
+        const std::size_t from = group * count / groups;
+        const std::span own(lanes_of(thread), (group + 1) * count / groups - from);
+        settle_together(memory, batch, first + from, own, [own] { step_together(own); });
+        for (std::size_t i = 0; i < own.size(); ++i) {
+          std::construct_at(buffers_.results + from + i, own[i].result());
+        }
+      });
+      for (std::size_t i = 0; i < count; ++i) report(first + i, buffers_.results[i]);
+    }
+  }
+
+ private:
+  [[nodiscard]] Lane* lanes_of(std::size_t thread) const {
+    return buffers_.lanes + thread * buffers_.lanes_per_thread;
+  }
+
+  Executor executor_;
+  Buffers buffers_;
+};
+
+}  // namespace
+
+std::uint64_t MemoryRef::team_bytes(const MemoryShape& shape, std::size_t threads) {
+  if (shape.check() != Status::ok) return 0;
+  Arena counter;
+  counter.take<Team>(1);
+  static_cast<void>(Buffers(counter, shape, threads));
+  return counter.peak();
+}
+
+Status MemoryRef::use_threads(Executor executor, std::span<std::byte> buffer) {
+  if (!executor.is_sound()) return Status::bad_option;
+  const std::uint64_t needed = team_bytes(shape_, executor.threads());
+  if (const Status status = Arena::check(buffer, needed); status != Status::ok) return status;
+
+  std::ranges::fill(buffer.first(static_cast<std::size_t>(needed)), std::byte{});
+  Arena arena(buffer);
+  Team* const team = arena.take<Team>(1);
+  team_ = std::construct_at(team, executor, Buffers(arena, shape_, executor.threads()));
+  return Status::ok;
+}
+
+}  // namespace ecphor
