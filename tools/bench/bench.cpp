@@ -3,16 +3,22 @@
 
 #include "bench/stopwatch.hpp"
 #include "cli/episodic_commands.hpp"
+#include "cli/hierarchy_report.hpp"
 #include "cli/loaded_model.hpp"
 #include "cli/names.hpp"
 #include "cli/output.hpp"
+#include "cli/space.hpp"
 #include "ecphor/frame.hpp"
+#include "ecphor/hierarchy.hpp"
 #include "ecphor/memory.hpp"
 #include "ecphor/xtensor.hpp"
+#include "quantizer/model_writer.hpp"
 #include "readers/images.hpp"
 
 namespace ecphor::tools {
 namespace {
+
+constexpr std::size_t batch_size = 64;
 
 class Bench {
  public:
@@ -38,13 +44,14 @@ class Bench {
     if (wants(name)) time(name, work);
   }
 
-  void finish() const {
+  void finish(const std::string& hardware) const {
     for (const std::string& name : command_.only) {
       if (std::ranges::count(known_, name) == 0) {
         throw UsageError("--only {}: it is none of {}", name, fmt::join(known_, ", "));
       }
     }
-    if (command_.json) print_json({{"isa", chosen_isa().name()}, {"results", results_}});
+    if (command_.json)
+      print_json({{"isa", chosen_isa().name()}, {"on", hardware}, {"results", results_}});
   }
 
  private:
@@ -53,9 +60,26 @@ class Bench {
   Json results_ = Json::array();
 };
 
+/// The shape of Fayyaz, Cheng & Wiskott's model of ImageNet. It is for timing, so its weights are
+/// 0.
+LoadedModel large_model() {
+  constexpr Shape shape{20, 20, 3, 72, 144, 72, 2, 456, 144, 6, 144, 4, 3072};
+  ModelWriter writer(shape);
+  for (std::size_t each = 0; each < role_count; ++each) {
+    const auto role = static_cast<Role>(each);
+    const auto [count, rows, depth] = matrix_shape(shape, role);
+    const std::vector<std::int8_t> zeros(depth);
+    for (std::uint32_t row = 0; row < count * rows; ++row) {
+      writer.set_row({role, row / rows}, row % rows, zeros, 0, 1);
+    }
+  }
+  std::fill_n(writer.norm_gains(), 2 * shape.layers + 1, 1.0F);
+  std::fill_n(writer.score_scales(), shape.layers * shape.heads, 1.0F);
+  return {std::move(writer).finish(1), "the large model"};
+}
+
 /// The int8 path does the same work whatever the pixels are, so they are noise.
-void time_episodes(Bench& bench, const std::string& name) {
-  LoadedModel model = LoadedModel::named(name);
+void time_episodes(Bench& bench, LoadedModel& model, const std::string& name) {
   Engine& engine = model.engine();
   const Shape& shape = model.shape();
   Random random(0);
@@ -82,39 +106,85 @@ void time_episodes(Bench& bench, const std::string& name) {
                 [&] { return engine.memorize(image, trace, {.attention = attention}); });
   }
   bench.offer("recall", [&] { return engine.recall(trace, picture.view()); });
+
+  std::vector pictures(batch_size, picture);
+  bench.offer("batch-recall", [&] {
+    std::array<Status, batch_size> statuses{};
+    engine.each(batch_size, [&](std::size_t index, Engine& own, std::size_t) {
+      statuses[index] = own.recall(trace, pictures[index].view());
+    });
+    return std::ranges::max(statuses);
+  });
+}
+
+/// Of about unit length.
+Vectors random_vectors(std::size_t count, std::size_t width, Random& random) {
+  Vectors vectors{std::vector<float>(count * width), width};
+  const float reach = std::sqrt(3 / static_cast<float>(width));
+  std::ranges::generate(vectors.values, [&] { return reach * (2 * random.uniform() - 1); });
+  return vectors;
 }
 
 /// At this beta every trace counts, so none is skipped: the slowest case.
-void time_retrieval(Bench& bench, std::size_t count, std::size_t width) {
-  for (const Storage storage : {Storage::f32, Storage::f16, Storage::i8}) {
-    const std::string name = fmt::format("step-{}", name_of(storage));
-    if (!bench.wants(name)) continue;
-    const MemoryShape shape{count, width, storage};
-    check(shape.check(), "--memory");
-    Bytes buffer(memory_bytes(shape));
-    MemoryRef memory = check(MemoryRef::create(shape, buffer, chosen_isa()), name);
-
-    Random random(0);
-    std::vector<float> cue(width);
-    std::vector<float> state(width);
-    const float reach = std::sqrt(3 / static_cast<float>(width));  // about unit length
-    for (std::size_t row = 0; row < count; ++row) {
-      std::ranges::generate(cue, [&] { return reach * (2 * random.uniform() - 1); });
-      check(memory.store(cue), name);
-    }
-    bench.time(name, [&] { return memory.step(cue, state, {.beta = 4}); });
+void time_retrieval(Bench& bench, const MemoryShape& shape) {
+  const std::string step = fmt::format("step-{}", name_of(shape.storage));
+  const std::string batch = fmt::format("batch-{}", name_of(shape.storage));
+  const bool wants_step = bench.wants(step);
+  const bool wants_batch = bench.wants(batch);
+  if (!wants_step && !wants_batch) return;
+  check(shape.check(), "--memory");
+  HeapMemory memory(shape);
+  Random random(0);
+  while (memory->size() < shape.capacity) {
+    check(memory->store(random_vectors(1, shape.width, random).values), step);
   }
+
+  const Vectors cues = random_vectors(batch_size, shape.width, random);
+  Vectors states = cues;
+  const RetrieveOptions options{.beta = 4, .steps = 1};
+  if (wants_step) bench.time(step, [&] { return memory->step(cues[0], states[0], options); });
+  if (!wants_batch) return;
+  bench.time(batch, [&] {
+    Status worst = Status::ok;
+    const Status status = memory->retrieve_each(
+        cues.view(), {states.values.data(), cues.view().shape()}, options,
+        [&](std::size_t, const auto& hit) { worst = std::max(worst, hit.status()); });
+    return std::max(status, worst);
+  });
+}
+
+/// The size of Ralston & Sloutsky's sweep: 60 cues on 600 traces, at 50 betas from 1 to 100.
+void time_sweep(Bench& bench) {
+  if (!bench.wants("sweep")) return;
+  Random random(0);
+  const Vectors cues = random_vectors(60, 60, random);
+  Vectors traces = random_vectors(600, 60, random);
+  for (std::size_t i = 0; i < traces.values.size(); ++i) {
+    traces.values[i] = cues.values[i % cues.values.size()] + traces.values[i] / 2;
+  }
+  HeapMemory memory(traces, Storage::f32);
+  const std::vector<float> betas = parse_betas("1:100:50");
+  const HierarchyOptions options{.betas = betas};
+  Bytes buffer(Hierarchy::bytes(cues.size(), cues.width, options, memory->threads()));
+  bench.time("sweep", [&] { return Hierarchy::sweep(*memory, cues.view(), buffer, options); });
 }
 
 }  // namespace
 
 void run(const BenchCommand& command) {
   Bench bench(command);
-  if (!command.json)
-    fmt::print("{:<22}{:>12}{:>12}\n", chosen_isa().name(), "median, us", "p99, us");
-  time_episodes(bench, command.model);
-  time_retrieval(bench, command.memory[0], command.memory[1]);
-  bench.finish();
+  LoadedModel model = command.model == "large" ? large_model() : LoadedModel::named(command.model);
+  const std::string hardware = model.helpers().name();
+  if (!command.json) {
+    fmt::print("On {}\n{:<22}{:>12}{:>12}\n", hardware, chosen_isa().name(), "median, us",
+               "p99, us");
+  }
+  time_episodes(bench, model, command.model);
+  for (const Storage storage : {Storage::f32, Storage::f16, Storage::i8}) {
+    time_retrieval(bench, {command.memory[0], command.memory[1], storage});
+  }
+  time_sweep(bench);
+  bench.finish(hardware);
 }
 
 }  // namespace ecphor::tools

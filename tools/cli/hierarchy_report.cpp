@@ -56,7 +56,8 @@ HierarchyReport::HierarchyReport(HierarchyInput input)
 
 Hierarchy HierarchyReport::sweep() {
   input_.options.betas = input_.betas;
-  buffer_.resize(Hierarchy::bytes(input_.cues.size(), input_.cues.width, input_.options));
+  buffer_.resize(
+      Hierarchy::bytes(input_.cues.size(), input_.cues.width, input_.options, memory_->threads()));
   Progress progress("sweeping beta");
   return check(Hierarchy::sweep(*memory_, input_.cues.view(), buffer_, input_.options,
                                 [&](float share) { progress.show(share); }),

@@ -5,6 +5,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "ecphor/opencl.hpp"
+#include "ecphor/thread_pool.hpp"
+
 namespace ecphor::tools {
 
 namespace fs = std::filesystem;
@@ -14,6 +17,55 @@ Isa chosen_isa() {
   const char* const name = std::getenv("ECPHOR_ISA");
   if (name == nullptr || *name == '\0') return {};
   return check(Isa::named(name), fmt::format("ECPHOR_ISA={}", name));
+}
+
+Hardware& chosen_hardware() {
+  static Hardware hardware;
+  return hardware;
+}
+
+struct Helpers::Owned {
+  ThreadPool pool = check(ThreadPool::create(chosen_hardware().threads), "--threads");
+  Bytes buffer;
+  std::optional<opencl::Device> device;
+  std::optional<opencl::Resident> resident;
+
+  void lend_threads(auto& subject, const auto& shape) {
+    buffer.resize(subject.team_bytes(shape, pool.threads()));
+    check(subject.use_threads(pool, buffer), "--threads");
+  }
+
+  void lend_device(auto& subject) {
+    const auto error = [](Status status, const std::string& why) {
+      return Error("--device: {}: {}", message(status), why);
+    };
+    std::string why;
+    auto opened = opencl::Device::open({.index = *chosen_hardware().device}, &why);
+    if (!opened) throw error(opened.status(), why);
+    auto attached = device.emplace(*std::move(opened)).attach(subject);
+    if (!attached) throw error(attached.status(), device->why());
+    resident = *std::move(attached);
+  }
+};
+
+Helpers::Helpers(Engine& engine) : owned_(std::make_unique<Owned>()) {
+  if (owned_->pool.threads() > 1) owned_->lend_threads(engine, engine.model().shape());
+  if (chosen_hardware().device) owned_->lend_device(engine);
+}
+
+/// Even one thread gains by the buffer, in which a batch's cues share each reading of the traces.
+Helpers::Helpers(MemoryRef& memory) : owned_(std::make_unique<Owned>()) {
+  owned_->lend_threads(memory, memory.shape());
+  if (chosen_hardware().device) owned_->lend_device(memory);
+}
+
+Helpers::Helpers(Helpers&& other) noexcept = default;
+Helpers::~Helpers() = default;
+
+std::string Helpers::name() const {
+  const std::size_t threads = owned_->pool.threads();
+  if (owned_->device) return owned_->device->name();
+  return fmt::format("{} thread{}", threads, threads > 1 ? "s" : "");
 }
 
 fs::path shipped_file(const std::string& name) {

@@ -3,11 +3,18 @@
 
 #include <chrono>
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
 #include "ecphor/isa.hpp"
 #include "readers/files.hpp"
+
+namespace ecphor {
+class Engine;
+class MemoryRef;
+}  // namespace ecphor
 
 namespace ecphor::tools {
 
@@ -18,6 +25,29 @@ class UsageError : public Error {
 
 /// The one that ECPHOR_ISA names, or else the fastest.
 Isa chosen_isa();
+
+/// What --threads and --device ask for.
+struct Hardware {
+  std::size_t threads = 1;
+  std::optional<std::size_t> device;  ///< Among OpenCL's.
+};
+Hardware& chosen_hardware();
+
+/// The chosen threads or device, at work for one engine or memory as long as this lives.
+class Helpers {
+ public:
+  explicit Helpers(Engine& engine);
+  explicit Helpers(MemoryRef& memory);
+  Helpers(Helpers&& other) noexcept;
+  ~Helpers();
+
+  /// As "2 threads", or the device's name.
+  [[nodiscard]] std::string name() const;
+
+ private:
+  struct Owned;
+  std::unique_ptr<Owned> owned_;
+};
 
 /// A file that ships in models/, from the build folder or the installed tree. Empty if it is in
 /// neither.

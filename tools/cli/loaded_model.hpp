@@ -15,7 +15,8 @@ class LoadedModel {
       : bytes_(std::move(bytes)),
         model_(check(Model::open(bytes_), subject)),
         arena_(Engine::arena_bytes(model_.shape())),
-        engine_(check(Engine::open(model_, arena_, chosen_isa()), subject)) {}
+        engine_(check(Engine::open(model_, arena_, chosen_isa()), subject)),
+        helpers_(engine_) {}
 
   /// The name of a shipped model, or else a file.
   static LoadedModel named(const std::string& name) {
@@ -29,6 +30,7 @@ class LoadedModel {
 
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] const Shape& shape() const { return model_.shape(); }
+  [[nodiscard]] const Helpers& helpers() const { return helpers_; }
   Engine& engine() { return engine_; }
 
  private:
@@ -36,6 +38,7 @@ class LoadedModel {
   Model model_;
   Bytes arena_;
   Engine engine_;
+  Helpers helpers_;
 };
 
 }  // namespace ecphor::tools

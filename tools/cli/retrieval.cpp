@@ -87,6 +87,25 @@ void print_result(const std::string& cue, const Retrieval& hit, std::span<const 
              shown < state.size() ? " ..." : "");
 }
 
+/// A result and a state for each cue.
+std::vector<Result<Retrieval>> settle_all(MemoryRef& memory, const Loaded& loaded,
+                                          Vectors& states) {
+  std::vector<Status> conversions(states.size());
+  for (std::size_t row = 0; row < states.size(); ++row) {
+    conversions[row] = loaded.space.convert(loaded.cues(), row, states[row]);
+  }
+  std::vector<Result<Retrieval>> hits;
+  hits.reserve(states.size());
+  Progress progress("retrieving");
+  const auto keep = [&](std::size_t row, const Result<Retrieval>& hit) {
+    hits.push_back(conversions[row] == Status::ok ? hit : conversions[row]);
+    progress.show(static_cast<double>(row) / static_cast<double>(states.size()));
+  };
+  const MutableMatrix all(states.values.data(), states.view().shape());
+  check(memory.retrieve_each(all, all, loaded.retrieval, keep), "retrieve");
+  return hits;
+}
+
 }  // namespace
 
 void run(const RetrieveCommand& command) {
@@ -110,11 +129,10 @@ void run(const RetrieveCommand& command) {
   ResultTable table({"cue", "status"}, loaded.traces.features);
   Json results = Json::array();
   std::vector<std::string> failures;
-  Progress progress("retrieving");
+  Vectors states{std::vector<float>(cues.values.size()), cues.width()};
+  const auto hits = settle_all(*memory, loaded, states);
   for (std::size_t row = 0; row < cues.rows; ++row) {
-    const Status converted = loaded.space.convert(cues, row, vector);
-    const auto hit =
-        converted == Status::ok ? memory->retrieve(vector, vector, options) : converted;
+    const Result<Retrieval>& hit = hits[row];
     if (hit.status() == Status::bad_option) {
       throw UsageError(
           "--support needs softmax, the powers need a finite --beta, and rem takes one step and no "
@@ -129,12 +147,11 @@ void run(const RetrieveCommand& command) {
       if (!command.json) fmt::print("cue {}: failed: {}\n", printable(name), message(hit.status()));
       continue;
     }
-    const std::vector<double> state = loaded.space.restore(vector);
+    const std::vector<double> state = loaded.space.restore(states[row]);
     if (!command.out.empty()) table.add({name, std::string(name_of(hit->ending))}, state);
     if (command.json) {
       results.push_back(describe(*hit, state, names));
       if (!cues.lines.empty()) results.back()["line"] = cues.lines[row];
-      progress.show(static_cast<double>(row) / static_cast<double>(cues.rows));
     } else {
       print_result("cue " + printable(name), *hit, state, names);
     }

@@ -1,5 +1,6 @@
 // roundtrip: many images through the int8 path and back, for a study to judge.
 #include <algorithm>
+#include <exception>
 
 #include "cli/attention_limits.hpp"
 #include "cli/episodic_commands.hpp"
@@ -43,6 +44,24 @@ std::vector<Trace> memorize_each(Engine& engine, Image image, MemorizeOptions op
   return traces;
 }
 
+/// Shares the images among the engine's threads. No exception may cross the library, so each
+/// thread stops at its first, and one of them is thrown afterwards.
+void each_image(Engine& engine, std::size_t count, FunctionRef<void(std::size_t, Engine&)> work) {
+  std::vector<std::exception_ptr> errors(engine.threads());
+  Progress progress("remembering and recalling");
+  engine.each(count, [&](std::size_t index, Engine& own, std::size_t thread) {
+    try {
+      if (!errors[thread]) work(index, own);
+      if (thread == 0) progress.show(static_cast<double>(index) / static_cast<double>(count));
+    } catch (...) {
+      errors[thread] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
+}
+
 }  // namespace
 
 void run(const RoundtripCommand& command) {
@@ -50,43 +69,41 @@ void run(const RoundtripCommand& command) {
   const Shape& shape = model.shape();
   std::vector<std::optional<std::size_t>> keeps(command.keeps.begin(), command.keeps.end());
   if (keeps.empty()) keeps.emplace_back();
-  MemorizeOptions attention = command.attention;
-  RecallOptions completion = command.completion;
-  attention.keep = std::ranges::max(keeps);
-  check_limits(shape, attention);
+  MemorizeOptions limits = command.attention;
+  limits.keep = std::ranges::max(keeps);
+  check_limits(shape, limits);
   for (const char* const name : {"recalled.npy", "tokens.npy", "bytes.npy", "logits.npy"}) {
     refuse_to_overwrite(command.out / name, command.images);
   }
   const ImageStack images = read_images(command.images, shape.image());
   make_folder(command.out);
 
-  const auto [height, width, colours] = shape.image();
+  const std::size_t picture_bytes = shape.cells() * cell_pixels * cell_pixels * shape.colours;
   const std::size_t count = keeps.size() * images.size();
-  std::vector<std::uint8_t> recalled(count * height * width * colours);
+  std::vector<std::uint8_t> recalled(count * picture_bytes);
   std::vector<Token> tokens(count * shape.cells());
   std::vector<std::int32_t> bytes(count);
   std::vector<std::int16_t> logits(command.logits ? tokens.size() * shape.codes : 0);
-  Progress progress("remembering and recalling");
-  for (std::size_t index = 0; index < images.size(); ++index, ++attention.seed) {
-    completion.seed = attention.seed;
-    const std::vector<Trace> traces =
-        memorize_each(model.engine(), images[index], attention, keeps);
+  each_image(model.engine(), images.size(), [&](std::size_t index, Engine& engine) {
+    MemorizeOptions attention = limits;
+    RecallOptions completion = command.completion;
+    completion.seed = attention.seed += index;
+    const std::vector<Trace> traces = memorize_each(engine, images[index], attention, keeps);
     for (std::size_t i = 0; i < keeps.size(); ++i) {
       const std::size_t at = i * images.size() + index;
-      const MutableImage picture(&recalled[at * height * width * colours], shape.image());
-      check(model.engine().recall(traces[i], picture, completion), "roundtrip");
+      const MutableImage picture(&recalled[at * picture_bytes], shape.image());
+      check(engine.recall(traces[i], picture, completion), "roundtrip");
       const std::span grid = std::span(tokens).subspan(at * shape.cells(), shape.cells());
       bytes[at] =
           static_cast<std::int32_t>(check(unpack_trace(shape, traces[i], grid), "roundtrip"));
       if (!command.logits) continue;
       const View<std::int16_t, 3> its_logits(&logits[at * grid.size() * shape.codes],
                                              {shape.grid_height, shape.grid_width, shape.codes});
-      check(
-          model.engine().predict({grid.data(), {shape.grid_height, shape.grid_width}}, its_logits),
-          "roundtrip");
+      check(engine.predict({grid.data(), {shape.grid_height, shape.grid_width}}, its_logits),
+            "roundtrip");
     }
-    progress.show(static_cast<double>(index) / static_cast<double>(images.size()));
-  }
+  });
+  const auto [height, width, colours] = shape.image();
   write_npy(command.out / "recalled.npy", recalled,
             {keeps.size(), images.size(), height, width, colours});
   write_npy(command.out / "tokens.npy", tokens, {keeps.size(), images.size(), shape.cells()});

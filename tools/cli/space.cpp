@@ -81,7 +81,8 @@ std::vector<double> Space::restore(std::span<const float> vector) const {
 
 HeapMemory::HeapMemory(const MemoryShape& shape)
     : buffer_(checked_bytes(shape)),
-      memory_(check(MemoryRef::create(shape, buffer_, chosen_isa()), "the memory")) {}
+      memory_(check(MemoryRef::create(shape, buffer_, chosen_isa()), "the memory")),
+      helpers_(memory_) {}
 
 HeapMemory::HeapMemory(const Vectors& traces, Storage storage)
     : HeapMemory({traces.size(), traces.width, storage}) {

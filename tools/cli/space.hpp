@@ -60,6 +60,7 @@ class HeapMemory {
  private:
   Bytes buffer_;
   MemoryRef memory_;
+  Helpers helpers_;
 };
 
 }  // namespace ecphor::tools
