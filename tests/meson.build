@@ -20,7 +20,7 @@ suites = {
   'episodic': ['bits', 'engine', 'frame', 'model', 'trace'],
   'kernels': ['math', 'network'],
   'readers': ['delimited', 'image', 'input', 'npy', 'word_vectors'],
-  'store': ['log'],
+  'store': ['journal', 'search', 'store'],
   'tools': ['associative_commands', 'episodic_commands', 'experiments', 'quantizer'],
 }
 foreach suite, names : suites

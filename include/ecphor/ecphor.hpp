@@ -1,11 +1,11 @@
-// All of ecphor that runs anywhere. posix.hpp adds files.
+// All of ecphor that runs anywhere. posix.hpp, thread_pool.hpp and opencl.hpp are for hosts.
 #pragma once
 
 #include "ecphor/classifier.hpp"
 #include "ecphor/engine.hpp"
 #include "ecphor/frame.hpp"
 #include "ecphor/hierarchy.hpp"
-#include "ecphor/log.hpp"
 #include "ecphor/memory.hpp"
 #include "ecphor/models.hpp"
+#include "ecphor/store.hpp"
 #include "ecphor/xtensor.hpp"

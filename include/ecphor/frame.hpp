@@ -36,4 +36,21 @@ struct Frame {
 /// `image` has 1 or 3 colours, and must not overlap the frame.
 Status fit_frame(const Frame& frame, MutableImage image);
 
+/// In pixels, from the top left.
+struct Region {
+  std::size_t x = 0;
+  std::size_t y = 0;
+  std::size_t width = 0;
+  std::size_t height = 0;
+
+  [[nodiscard]] constexpr bool lies_within(std::size_t columns, std::size_t rows) const {
+    return x <= columns && width <= columns - x && y <= rows && height <= rows - y;
+  }
+};
+
+/// The pixels of such an image that `fit_frame` makes from this part of a frame alone. `image` is
+/// (height, width, colours).
+Result<Region> fit_region(const Region& part, std::size_t frame_width, std::size_t frame_height,
+                          const Image::Shape& image);
+
 }  // namespace ecphor

@@ -7,20 +7,40 @@
 #include <span>
 
 #include "ecphor/medium.hpp"
+#include "ecphor/model.hpp"
+#include "ecphor/store_options.hpp"
 
 namespace ecphor {
 
-/// The part of a file from `start` on, as a medium of just under 4 GiB. What lies past the end of
-/// the file is erased, so the file grows as it is programmed. After a failure, errno has the cause.
-class FileMedium final : public Medium {
+/// A store's medium and its model, in one file that grows to a fixed size as it fills. It holds a
+/// lock: any number of readers, or one writer. After Status::storage_failed, errno has the cause.
+class StoreFile final : public Medium {
  public:
-  /// The descriptor is borrowed, and nothing else may write to that part while this exists.
-  explicit FileMedium(int descriptor, std::uint64_t start = 0)
-      : descriptor_(descriptor), start_(start) {}
+  enum class Access : bool { read, write };
+  enum class IfBusy : bool { wait, fail };
+
+  /// Opens a store for writing, and first makes it if the file is absent or empty. One that is
+  /// there keeps its own model and shape. Without `shape.keep`, episodes keep as many as the model
+  /// says.
+  static Result<StoreFile> create(const char* path, const Model& model, StoreShape shape,
+                                  IfBusy if_busy = IfBusy::wait);
+  /// Status::empty for a file that `create` would make anew.
+  static Result<StoreFile> open(const char* path, Access access, IfBusy if_busy = IfBusy::wait);
+
+  /// Move it only before a Store is opened on it.
+  StoreFile(StoreFile&& other) noexcept;
+  StoreFile& operator=(StoreFile&&) = delete;
+  ~StoreFile();
+
+  /// The bytes of the model, for as long as the file is open.
+  [[nodiscard]] std::span<const std::byte> model() const { return model_; }
 
   // All inline, so that the class's type information comes from the program: the library has none.
-  [[nodiscard]] Geometry geometry() const override { return {size, 1, sector}; }
-  [[nodiscard]] std::uint32_t extent() const override { return length(); }
+  [[nodiscard]] Geometry geometry() const override { return geometry_; }
+  [[nodiscard]] std::uint32_t extent() const override { return extent_; }
+  [[nodiscard]] const std::byte* mapped() const override {
+    return cut_short_ ? nullptr : mapping_.data() + start_;
+  }
   Status read(std::uint32_t offset, std::span<std::byte> bytes) override {
     return get(offset, bytes);
   }
@@ -31,21 +51,29 @@ class FileMedium final : public Medium {
   Status sync() override { return flush(); }
 
  private:
-  static constexpr std::uint32_t sector = 4096;
-  static constexpr std::uint32_t size = UINT32_MAX / sector * sector;
+  static constexpr std::uint32_t page = 4096;
   static constexpr std::uint32_t nothing = UINT32_MAX;
 
-  [[nodiscard]] std::uint32_t length() const;
-  Status cache(std::uint32_t offset);
+  explicit StoreFile(int descriptor) : descriptor_(descriptor) {}
+
+  static Result<StoreFile> lock(const char* path, int flags, IfBusy if_busy);
+  Status attach();
+  Status make(const char* path, const Model& model, const StoreShape& shape);
   Status get(std::uint32_t offset, std::span<std::byte> bytes);
   Status put(std::uint32_t offset, std::span<const std::byte> bytes);
+  Status grow_past(std::uint32_t offset);
   Status blank(std::uint32_t offset);
   Status flush() const;
 
   int descriptor_;
-  std::uint64_t start_;
-  std::uint32_t cached_ = nothing;  ///< The offset of the sector in `cache_`.
-  std::array<std::byte, sector> cache_{};
+  std::span<const std::byte> mapping_;
+  std::span<const std::byte> model_;
+  std::uint64_t start_ = 0;  ///< Of the medium in the file.
+  Geometry geometry_{};
+  std::uint32_t extent_ = 0;
+  bool cut_short_ = false;          ///< Inside a sector, so that the mapping would fault there.
+  std::uint32_t cached_ = nothing;  ///< The offset of the page in `cache_`.
+  std::array<std::byte, page> cache_{};
 };
 
 }  // namespace ecphor

@@ -54,31 +54,35 @@ void write_pixel(const Frame& frame, const Channels& mean, View<std::uint8_t, 1>
   }
 }
 
+/// The middle of a frame, in the proportions of an image.
+Region crop(std::size_t frame_width, std::size_t frame_height, const Image::Shape& image) {
+  const auto scaled = [](std::size_t size, std::size_t times, std::size_t over) {
+    return std::max<std::size_t>(1, (size * times + over / 2) / over);
+  };
+  const std::size_t width = std::min(frame_width, scaled(frame_height, image[1], image[0]));
+  const std::size_t height = std::min(frame_height, scaled(frame_width, image[0], image[1]));
+  return {(frame_width - width) / 2, (frame_height - height) / 2, width, height};
+}
+
 /// `read(row, y, x)` gives a source pixel's channels, where `row` points at row y.
 template <class Read>
 void average(const Frame& frame, std::size_t stride, MutableImage image, Read read) {
   const auto [height, width, colours] = image.shape();
-  const auto scaled = [](std::size_t size, std::size_t times, std::size_t over) {
-    return std::max<std::size_t>(1, (size * times + over / 2) / over);
-  };
-  const std::size_t crop_width = std::min(frame.width, scaled(frame.height, width, height));
-  const std::size_t crop_height = std::min(frame.height, scaled(frame.width, height, width));
-  const std::size_t left = (frame.width - crop_width) / 2;
-  const std::size_t top = (frame.height - crop_height) / 2;
-  const std::uint64_t area = std::uint64_t{crop_width} * crop_height;
+  const Region used = crop(frame.width, frame.height, image.shape());
+  const std::uint64_t area = std::uint64_t{used.width} * used.height;
 
   for (std::size_t y = 0; y < height; ++y) {
-    const Footprint down(y, crop_height, height);
+    const Footprint down(y, used.height, height);
     for (std::size_t x = 0; x < width; ++x) {
-      const Footprint across(x, crop_width, width);
+      const Footprint across(x, used.width, width);
       const auto whole = static_cast<std::uint32_t>(across.unit);
       const std::uint32_t first_cover = across.cover(across.first);
       const std::uint32_t last_cover = across.last > across.first ? across.cover(across.last) : 0;
 
       std::array<std::uint64_t, 3> sums{};
       for (std::size_t v = down.first; v <= down.last; ++v) {
-        const auto at = [&, row = frame.bytes.data() + (top + v) * stride](std::size_t u) {
-          return read(row, top + v, left + u);
+        const auto at = [&, row = frame.bytes.data() + (used.y + v) * stride](std::size_t u) {
+          return read(row, used.y + v, used.x + u);
         };
         Channels inner{};
         for (std::size_t u = across.first + 1; u < across.last; ++u) {
@@ -119,6 +123,26 @@ Channels from_rgb565(std::uint32_t high, std::uint32_t low) {
 }
 
 }  // namespace
+
+Result<Region> fit_region(const Region& part, std::size_t frame_width, std::size_t frame_height,
+                          const Image::Shape& image) {
+  if (std::min({frame_width, frame_height, image[0], image[1]}) == 0) return Status::wrong_shape;
+  if (std::max({frame_width, frame_height, image[0], image[1]}) > Frame::max_side)
+    return Status::too_large;
+  if (!part.lies_within(frame_width, frame_height)) return Status::out_of_range;
+  const auto along = [](std::size_t start, std::size_t length, std::size_t offset, std::size_t from,
+                        std::size_t to) {
+    const auto cropped = [=](std::size_t at) {
+      return std::clamp(at, offset, offset + from) - offset;
+    };
+    const std::size_t first = (cropped(start) * to + from - 1) / from;
+    return std::pair(first, std::max(first, cropped(start + length) * to / from) - first);
+  };
+  const Region used = crop(frame_width, frame_height, image);
+  const auto [x, width] = along(part.x, part.width, used.x, used.width, image[1]);
+  const auto [y, height] = along(part.y, part.height, used.y, used.height, image[0]);
+  return Region{x, y, width, height};
+}
 
 Status fit_frame(const Frame& frame, MutableImage image) {
   const auto [height, width, colours] = image.shape();

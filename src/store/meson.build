@@ -1,3 +1,12 @@
 sources += files(
-  'log.cpp',
+  'compaction.cpp',
+  'cue.cpp',
+  'cue_tables.cpp',
+  'gist.cpp',
+  'journal.cpp',
+  'matcher.cpp',
+  'recovery.cpp',
+  'redundancy.cpp',
+  'search.cpp',
+  'store.cpp',
 )

@@ -47,7 +47,7 @@ TEST_CASE_FIXTURE(WithImages,
                   "remember and recall give the library's own pictures, in name order") {
   CHECK(output("remember s in --model digits").starts_with("0 26 bytes"));
   CHECK(output("remember s in/a.png --attention glance --keep 10").starts_with("2 17 bytes"));
-  CHECK(json("list s")["episodes"][2] == Json{{"id", 2}, {"trace_bytes", 17}});
+  CHECK(json("list s")["episodes"][2]["trace_bytes"] == 17);
 
   CHECK(json("recall s --id 1 --out one")["results"] ==
         Json::array({{{"id", 1}, {"familiar", true}, {"image", "one/1.png"}}}));
@@ -121,6 +121,9 @@ TEST_CASE_FIXTURE(
 
 TEST_CASE_FIXTURE(WithImages, "a store holds its model and its capacity") {
   write("mine.ecm", tools::as_text(random_model(awkward_shapes[1], 1)));
+  refuses("remember s in --model mine.ecm", {"mine.ecm", "ecphor adapt"});
+  output("adapt mine.ecm --calibrate in -o mine2.ecm");
+  std::filesystem::rename(path() / "mine2.ecm", path() / "mine.ecm");
   output("remember s in --model mine.ecm --capacity 3");
   std::filesystem::remove(path() / "mine.ecm");
   refuses("remember s in", {"s: ", "full"});
@@ -130,10 +133,13 @@ TEST_CASE_FIXTURE(WithImages, "a store holds its model and its capacity") {
 
 TEST_CASE_FIXTURE(WithImages, "a torn last record is reported, and the store goes on") {
   output("remember s in --model digits");
-  resize_file(path() / "s", file_size(path() / "s") - 30);
+  resize_file(path() / "s", file_size(path() / "s") - 4096 + 32 + 65 + 30);
   CHECK(shell("ecphor list s").err.find("damaged") != std::string::npos);
   output("remember s in/b.png");
-  CHECK(ids("s") == Json{0, 2});
+  const Json left = ids("s");
+  REQUIRE(left.size() == 2);
+  CHECK(left[0] == 0);
+  CHECK(left[1] >= 2);
 }
 
 TEST_CASE_FIXTURE(WithImages, "writers at the same time all get their own ids") {

@@ -1,72 +1,8 @@
 #include "cli/episodic_commands.hpp"
-#include "cli/flags.hpp"
+#include "cli/episodic_flags.hpp"
 
 namespace ecphor::tools {
 namespace {
-
-constexpr const char* images_help = "Image files, folders of them, or .npy stacks of bytes";
-constexpr const char* model_help = "The name of a shipped model, or a model file";
-constexpr const char* json_help = "Print JSON";
-
-void add_attention(CLI::App* flags, MemorizeOptions& options) {
-  add_choice<Attention>(flags, "--attention", options.attention, "Which cells to keep [surprise]");
-  flags->add_option("--bytes", options.bytes, "The most bytes that a trace may take")
-      ->transform(whole(2));
-  flags
-      ->add_option("--threshold", options.threshold, "Stop when so few bits of surprise are hidden")
-      ->check(number(0, 1e9));
-  flags->add_option("--cells-per-step", options.cells_per_step, "Cells kept after each pass [1]")
-      ->transform(whole(1));
-}
-
-void add_completion(CLI::App* flags, RecallOptions& options) {
-  add_choice<Completion>(flags, "--completion", options.completion, "How to fill in cells [blend]");
-  flags->add_option("--passes", options.passes, "For iterative and sampled completion [8]")
-      ->transform(whole(1));
-}
-
-void add_seed(CLI::App* flags, std::uint64_t& seed) {
-  flags->add_option("--seed", seed, "For whatever is random [0]")->transform(whole(0));
-}
-
-void add_remember(CLI::App& app) {
-  const auto [flags, command] =
-      add_command<RememberCommand>(app, "remember", "Add images to a store, making it if need be",
-                                   "remember trip.store frames/ --keep 40");
-  flags->add_option("STORE", command->store, "The store's file")->required();
-  flags->add_option("IMAGE", command->images, images_help)->required();
-  flags->add_option("--model", command->model,
-                    std::string(model_help) + " [" + default_model + "]");
-  flags->add_option("--capacity", command->capacity, "Of a new store, in episodes [1000000]")
-      ->transform(whole(1));
-  flags->add_option("--keep", command->attention.keep, "Cells to keep [a fifth]")
-      ->transform(whole(0));
-  flags->add_option("--mask", command->mask, "An image that is white on the cells to keep first");
-  add_attention(flags, command->attention);
-  add_seed(flags, command->attention.seed);
-}
-
-void add_recall(CLI::App& app) {
-  const auto [flags, command] = add_command<RecallCommand>(
-      app, "recall", "Rebuild episodes as PNG files", "recall trip.store --id 7 --out pictures");
-  flags->add_option("STORE", command->store, "The store's file")->required();
-  CLI::App* const which = flags->add_option_group("Episodes")->require_option(1);
-  which->add_option("--id", command->ids, "An episode; may be repeated")
-      ->allow_extra_args(false)
-      ->transform(whole(0));
-  which->add_flag("--all", command->all, "Every episode");
-  flags->add_option("--out", command->out, "The folder for ID.png [recalled]");
-  add_completion(flags, command->completion);
-  add_seed(flags, command->completion.seed);
-  flags->add_flag("--json", command->json, json_help);
-}
-
-void add_list(CLI::App& app) {
-  const auto [flags, command] =
-      add_command<ListCommand>(app, "list", "List a store's episodes", "list trip.store");
-  flags->add_option("STORE", command->store, "The store's file")->required();
-  flags->add_flag("--json", command->json, json_help);
-}
 
 void add_roundtrip(CLI::App& app) {
   const auto [flags, command] = add_command<RoundtripCommand>(
@@ -102,6 +38,13 @@ void add_prepare(CLI::App& app) {
   flags->add_option("-o,--out", command->out, "The .npy file")->required();
 }
 
+void add_adaptation(CLI::App* flags, AdaptOptions& options) {
+  flags->add_option("--keep", options.keep, "Cells that a store keeps unless told [a fifth]")
+      ->transform(whole(1));
+  flags->add_flag("--places", options.places,
+                  "Cues will be places seen again, not copies of images");
+}
+
 void add_quantize(CLI::App& app) {
   const auto [flags, command] = add_command<QuantizeCommand>(
       app, "quantize", "Make an int8 model from a float checkpoint",
@@ -109,7 +52,26 @@ void add_quantize(CLI::App& app) {
   flags->add_option("CHECKPOINT", command->checkpoint, "As training writes it")->required();
   flags->add_option("--calibrate", command->images, images_help)->required();
   flags->add_option("-o,--out", command->out, "The model file")->required();
+  add_adaptation(flags, command->adaptation);
   flags->add_flag("--json", command->json, json_help);
+}
+
+void add_adapt(CLI::App& app) {
+  const auto [flags, command] = add_command<AdaptCommand>(
+      app, "adapt", "Fit a model's search, keys and threshold to your images, without training",
+      "adapt camera --calibrate frames/ --places --keep 192 -o mine.ecm");
+  flags->add_option("MODEL", command->model, model_help)->required();
+  flags->add_option("--calibrate", command->images, images_help)->required();
+  flags->add_option("-o,--out", command->out, "The new model file")->required();
+  add_adaptation(flags, command->adaptation);
+}
+
+void add_embed(CLI::App& app) {
+  const auto [flags, command] = add_command<EmbedCommand>(
+      app, "embed", "Write a model as a header for C or C++ firmware", "embed digits -o digits.h");
+  flags->add_option("MODEL", command->model, model_help)->required();
+  flags->add_option("--name", command->name, "What its identifiers start with [the model's name]");
+  flags->add_option("-o,--out", command->out, "The header [standard output]");
 }
 
 void add_info(CLI::App& app) {
@@ -120,8 +82,8 @@ void add_info(CLI::App& app) {
 }
 
 void add_bench(CLI::App& app) {
-  const auto [flags, command] = add_command<BenchCommand>(
-      app, "bench", "Time the library on one thread", "bench --only transformer");
+  const auto [flags, command] =
+      add_command<BenchCommand>(app, "bench", "Time the library", "bench --only transformer");
   flags->add_option("--model", command->model, model_help);
   flags->add_option("--only", command->only, "Time only this work; may be repeated");
   flags->add_option("--memory", command->memory, "TRACESxWIDTH for retrieval [600x300]")
@@ -138,8 +100,9 @@ void add_episodic_commands(CLI::App& app) {
   const auto [flags, demo] =
       add_command<DemoCommand>(app, "demo", "Show both kinds of memory at work", "demo --out demo");
   flags->add_option("--out", demo->out, "The folder for the picture [demo]");
-  for (const auto add : {add_remember, add_recall, add_list, add_roundtrip, add_prepare,
-                         add_quantize, add_info, add_bench}) {
+  add_store_commands(app);
+  for (const auto add :
+       {add_roundtrip, add_prepare, add_quantize, add_adapt, add_embed, add_info, add_bench}) {
     add(app);
   }
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ecphor/episodic_options.hpp"
+#include "quantizer/adapt.hpp"
 
 namespace ecphor::tools {
 
@@ -18,29 +19,6 @@ inline constexpr const char* default_model = "camera";
 
 struct DemoCommand {
   Path out = "demo";
-};
-
-struct RememberCommand {
-  Path store;
-  std::vector<Path> images;
-  std::optional<std::string> model;
-  std::optional<std::uint32_t> capacity;
-  MemorizeOptions attention;
-  Path mask;
-};
-
-struct RecallCommand {
-  Path store;
-  std::vector<std::uint32_t> ids;
-  bool all = false;
-  Path out = "recalled";
-  RecallOptions completion;
-  bool json = false;
-};
-
-struct ListCommand {
-  Path store;
-  bool json = false;
 };
 
 struct RoundtripCommand {
@@ -65,7 +43,21 @@ struct QuantizeCommand {
   Path checkpoint;
   std::vector<Path> images;
   Path out;
+  AdaptOptions adaptation;
   bool json = false;
+};
+
+struct AdaptCommand {
+  std::string model;
+  std::vector<Path> images;
+  Path out;
+  AdaptOptions adaptation;
+};
+
+struct EmbedCommand {
+  std::string model;
+  std::string name;
+  Path out;
 };
 
 struct InfoCommand {
@@ -82,12 +74,11 @@ struct BenchCommand {
 };
 
 void run(const DemoCommand& command);
-void run(const RememberCommand& command);
-void run(const RecallCommand& command);
-void run(const ListCommand& command);
 void run(const RoundtripCommand& command);
 void run(const PrepareCommand& command);
 void run(const QuantizeCommand& command);
+void run(const AdaptCommand& command);
+void run(const EmbedCommand& command);
 void run(const InfoCommand& command);
 void run(const BenchCommand& command);
 

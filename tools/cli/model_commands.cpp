@@ -1,7 +1,8 @@
-// prepare, quantize and info: on the way from images to a model.
+// prepare, quantize, adapt and info: on the way from images to a model.
 #include "cli/episodic_commands.hpp"
 #include "cli/loaded_model.hpp"
 #include "cli/output.hpp"
+#include "ecphor/cue_tables.hpp"
 #include "quantizer/quantize.hpp"
 #include "quantizer/report.hpp"
 
@@ -21,7 +22,9 @@ void run(const QuantizeCommand& command) {
   const Checkpoint checkpoint = read_checkpoint(command.checkpoint);
   const ImageStack images = read_images(command.images, checkpoint.shape.image());
   const Calibration calibration = calibrate(checkpoint, images);
-  const Bytes bytes = quantize(checkpoint, calibration);
+  const Bytes weights = quantize(checkpoint, calibration);
+  const Bytes bytes = adapt(check(Model::open(weights), "the quantized model"), images,
+                            command.adaptation, chosen_isa());
   const Model model = check(Model::open(bytes), "the quantized model");
   const Report report = compare(checkpoint, calibration, model, images, chosen_isa());
   write_file(command.out, {as_text(bytes)});
@@ -44,6 +47,19 @@ void run(const QuantizeCommand& command) {
              100 * report.same_codes, 100 * report.same_predictions);
   fmt::print("The two decoders' pictures agree to {:.1f} dB PSNR.\n", report.picture_psnr);
   fmt::print("{}: {} bytes, and {} of arena\n", command.out.string(), bytes.size(), arena);
+}
+
+void run(const AdaptCommand& command) {
+  refuse_to_overwrite(command.out, {{command.model, shipped_file(command.model + ".ecm")}});
+  refuse_to_overwrite(command.out, command.images);
+  const LoadedModel loaded = LoadedModel::named(command.model);
+  const ImageStack images = read_images(command.images, loaded.shape().image());
+  const Bytes bytes = adapt(loaded.model(), images, command.adaptation, chosen_isa());
+  const CueTables tables =
+      check(CueTables::of(check(Model::open(bytes), command.model)), command.model);
+  write_file(command.out, {as_text(bytes)});
+  fmt::print("{}: {} bytes; cues are familiar from {:.2f}\n", command.out.string(), bytes.size(),
+             tables.settings->threshold);
 }
 
 void run(const InfoCommand& command) {

@@ -78,16 +78,19 @@ void fit_pixels(std::span<std::uint8_t> pixels, const ImageShape& shape, Mutable
   check(fit_frame(frame, image), path.string());
 }
 
-void decode(const fs::path& path, MutableImage image) {
-  ImageFile file = read_image_file(path);
-  fit_pixels(file.picture.pixels, file.picture.shape, as_stored(image, file.orientation), path);
-}
-
-MutableImage append(ImageStack& stack, std::string name) {
+MutableImage append(ImageStack& stack, std::string name, const Original& original) {
   const std::size_t size = stack.shape[0] * stack.shape[1] * stack.shape[2];
   stack.names.push_back(std::move(name));
+  stack.originals.push_back(original);
   stack.pixels.resize(stack.pixels.size() + size);
   return {&stack.pixels[stack.pixels.size() - size], stack.shape};
+}
+
+void append_file(ImageStack& stack, const fs::path& path) {
+  ImageFile file = read_image_file(path);
+  const ImageShape upright = as_stored(file.picture.view(), file.orientation).shape();
+  const MutableImage image = append(stack, path, {upright[0], upright[1], last_write_time(path)});
+  fit_pixels(file.picture.pixels, file.picture.shape, as_stored(image, file.orientation), path);
 }
 
 void append_npy(ImageStack& stack, const fs::path& path) {
@@ -97,11 +100,12 @@ void append_npy(ImageStack& stack, const fs::path& path) {
   if (array.shape.size() != 4 || array.shape[3] > 4 || array.shape[2] <= 4 || array.data.empty()) {
     throw file_error(path, "a stack of images has the shape (images, height, width[, colours])");
   }
+  const Original original{array.shape[1], array.shape[2], last_write_time(path)};
   const std::size_t size = array.data.size() / array.shape[0];
   for (std::size_t index = 0; index < array.shape[0]; ++index) {
     fit_pixels(std::span(array.data).subspan(index * size, size),
                {array.shape[1], array.shape[2], array.shape[3]},
-               append(stack, fmt::format("{}[{}]", path.string(), index)), path);
+               append(stack, fmt::format("{}[{}]", path.string(), index), original), path);
   }
 }
 
@@ -111,11 +115,11 @@ ImageStack read_images(std::span<const fs::path> sources, const ImageShape& shap
   ImageStack stack{shape, {}, {}};
   for (const fs::path& source : sources) {
     if (fs::is_directory(source)) {
-      for (const fs::path& file : list_images(source, recursive)) decode(file, append(stack, file));
+      for (const fs::path& file : list_images(source, recursive)) append_file(stack, file);
     } else if (source.extension() == ".npy") {
       append_npy(stack, source);
     } else {
-      decode(source, append(stack, source));
+      append_file(stack, source);
     }
   }
   return stack;

@@ -26,6 +26,13 @@ struct Picture {
   std::vector<std::uint8_t> pixels;
 };
 
+/// An image as the user gave it, upright.
+struct Original {
+  std::size_t height;
+  std::size_t width;
+  std::filesystem::file_time_type modified;
+};
+
 struct ImageStack {
   [[nodiscard]] std::size_t size() const { return names.size(); }
   [[nodiscard]] Image operator[](std::size_t index) const {
@@ -35,6 +42,7 @@ struct ImageStack {
   ImageShape shape;
   std::vector<std::string> names;
   std::vector<std::uint8_t> pixels;
+  std::vector<Original> originals{};
 };
 
 /// Each source is an image file, a folder of them in name order, or a .npy stack of bytes shaped

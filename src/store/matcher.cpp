@@ -1,0 +1,261 @@
+#include "store/matcher.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "store/records.hpp"
+#include "store/signatures.hpp"
+
+namespace ecphor {
+namespace {
+
+using store_layout::Probe;
+using trace_format::Encoding;
+
+// The energy, and the agreement at each shift: see Probe.
+using TwoSums [[gnu::vector_size(8)]] = std::int32_t;
+using FourSums [[gnu::vector_size(16)]] = std::int32_t;
+
+template <class Sums>
+constexpr std::size_t lanes = sizeof(Sums) / sizeof(std::int32_t);
+
+/// Added to every energy, so that agreement on very little counts for little. It is about an eighth
+/// of what one cell brings.
+constexpr std::int32_t doubt = 2048;
+
+/// At least 25 bits from this bit on.
+std::uint32_t bits_at(const std::byte* trace, std::size_t bit) {
+  return records::fetch<std::uint32_t>(trace + bit / 8) >> (bit % 8);
+}
+
+/// Sums `terms(cell | code << bits.index)` over a trace. It trusts no byte, as only the winners
+/// have their checksums read.
+template <class Sums>
+class TraceReader {
+ public:
+  TraceReader(const Shape& shape, std::size_t room)
+      : bits_(shape),
+        cells_(shape.cells()),
+        last_bit_(8 * room),
+        field_(bits_.index + bits_.code),
+        longest_list_((last_bit_ - std::min(last_bit_, 8 + bits_.count)) / field_) {}
+
+  template <class Terms>
+  Sums sum(const std::byte* trace, Terms terms) const {
+    switch (static_cast<Encoding>(trace[0])) {
+      case Encoding::list: return sum_list(trace, terms);
+      case Encoding::whole: return sum_whole(trace, terms);
+      case Encoding::bitmap: return sum_bitmap(trace, terms);
+    }
+    return Sums{};
+  }
+
+ private:
+  static std::uint32_t mask(std::size_t width) { return (std::uint32_t{1} << width) - 1; }
+
+  template <class Terms>
+  Sums sum_list(const std::byte* trace, Terms terms) const {
+    const std::uint32_t field = mask(field_);
+    std::size_t left = std::min<std::size_t>(bits_at(trace, 8) & mask(bits_.count), longest_list_);
+    std::size_t bit = 8 + bits_.count;
+    Sums sums{};
+    for (; sizeof(void*) == 8 && field_ <= 14 && left >= 4; left -= 4, bit += 4 * field_) {
+      const std::uint64_t four = records::fetch<std::uint64_t>(trace + bit / 8) >> (bit % 8);
+      const auto term = [&](std::size_t i) {
+        return terms(static_cast<std::uint32_t>(four >> (i * field_)) & field);
+      };
+      sums += (term(0) + term(1)) + (term(2) + term(3));
+    }
+    for (; left > 0; --left, bit += field_) sums += terms(bits_at(trace, bit) & field);
+    return sums;
+  }
+
+  template <class Terms>
+  Sums sum_whole(const std::byte* trace, Terms terms) const {
+    Sums sums{};
+    if (8 + cells_ * bits_.code > last_bit_) return sums;
+    if (bits_.code == 8) {
+#pragma GCC unroll 2
+      for (std::uint32_t cell = 0; cell < cells_; ++cell) {
+        sums += terms(cell | std::to_integer<std::uint32_t>(trace[1 + cell]) << bits_.index);
+      }
+      return sums;
+    }
+    for (std::uint32_t cell = 0; cell < cells_; ++cell)
+      sums += term_at(trace, 8 + cell * bits_.code, cell, terms);
+    return sums;
+  }
+
+  template <class Terms>
+  Sums sum_bitmap(const std::byte* trace, Terms terms) const {
+    Sums sums{};
+    for (std::size_t cell = 0, bit = 8; bit < last_bit_; ++cell) {
+      const auto hidden =
+          static_cast<std::size_t>(std::countr_zero(bits_at(trace, bit) | 1U << 24U));
+      cell += hidden;
+      bit += hidden + 1;
+      if (cell >= cells_) break;
+      if (hidden == 24) {
+        --cell;
+        --bit;
+        continue;
+      }
+      sums += term_at(trace, bit, static_cast<std::uint32_t>(cell), terms);
+      bit += bits_.code;
+    }
+    return sums;
+  }
+
+  template <class Terms>
+  Sums term_at(const std::byte* trace, std::size_t bit, std::uint32_t cell, Terms terms) const {
+    return terms(cell | (bits_at(trace, bit) & mask(bits_.code)) << bits_.index);
+  }
+
+  trace_format::FieldBits bits_;
+  std::size_t cells_;
+  std::size_t last_bit_;
+  std::size_t field_;
+  std::size_t longest_list_;
+};
+
+Signature minus(const Signature& a, const Signature& b) {
+  return signature_of([&](std::size_t i) { return a[i] - b[i]; });
+}
+
+Signature times(std::int32_t factor, const Signature& a) {
+  return signature_of([&](std::size_t i) { return factor * a[i]; });
+}
+
+}  // namespace
+
+Matcher::Matcher(Store& store, const Cue& cue, std::size_t age)
+    : store_(store), shape_(store.model_shape()) {
+  const CueTables& tables = store.tables_;
+  const bool moving = cue.options_.moving;
+  // A quarter of the model's mean stays in, so that a store of one view still holds something.
+  const auto centre = [&](std::size_t cell) {
+    const Signature& usual = tables.means[cell];
+    if (!moving) return usual;
+    const store_layout::Tally& tally = store.buffers_.tallies[cell];
+    if (tally.count == 0) return usual;
+    return signature_of(
+        [&](std::size_t i) { return (3 * (tally.sum[i] / tally.count) + usual[i]) / 4; });
+  };
+  const Cue::Frame frame = cue.frame(age);
+  const auto look = [&](std::size_t cell) {
+    Signature mean = centre(cell);
+    if (moving) {
+      const Signature& recent = cue.buffers_.recent[cell];
+      mean = signature_of(
+          [&](std::size_t i) { return (recent[i] + cue.unseen_ * mean[i]) / Cue::one; });
+    }
+    return minus(tables.signatures[frame.codes[cell]], mean);
+  };
+  aim(centre, look, frame.weights);
+}
+
+Matcher::Matcher(Store& store) : store_(store), shape_(store.model_shape()) {
+  const CueTables& tables = store.tables_;
+  const auto look = [&](std::size_t cell) {
+    const auto code = static_cast<std::size_t>(store.buffers_.tokens[cell]);
+    return code == shape_.codes ? Signature{} : minus(tables.signatures[code], tables.means[cell]);
+  };
+  aim([&](std::size_t cell) { return tables.means[cell]; }, look, nullptr);
+}
+
+template <class Centre, class Look>
+void Matcher::aim(Centre centre, Look look, const std::uint8_t* weights) {
+  const std::size_t width = shape_.grid_width;
+  const bool shifts = store_.tables_.settings->shifts != 0;
+  Probe* const probes = store_.buffers_.probes;
+  const auto left = [width](std::size_t cell) { return cell % width == 0 ? cell : cell - 1; };
+  const auto right = [width](std::size_t cell) {
+    return (cell + 1) % width == 0 ? cell : cell + 1;
+  };
+
+  // The cue is first laid out in the slopes, where it is blurred and shifted.
+  const auto at = [probes](std::size_t cell, std::size_t lane) -> Signature& {
+    return probes[cell].slopes[lane];
+  };
+  for (std::size_t cell = 0; cell < shape_.cells(); ++cell) at(cell, 0) = at(cell, 1) = look(cell);
+  for (std::size_t cell = 0; shifts && cell < shape_.cells(); ++cell) {
+    at(cell, 1) = signature_of([&](std::size_t i) {
+      return (at(left(cell), 0)[i] + 2 * at(cell, 0)[i] + at(right(cell), 0)[i]) / 4;
+    });
+  }
+  for (std::size_t cell = 0; cell < shape_.cells(); ++cell) {
+    at(cell, 2) = at(left(cell), 1);
+    at(cell, 3) = at(right(cell), 1);
+  }
+
+  for (std::size_t cell = 0; cell < shape_.cells(); ++cell) {
+    Probe& probe = probes[cell];
+    const Signature mean = centre(cell);
+    probe.weight = weights == nullptr ? 2 : weights[cell];
+    probe.bases[0] = probe.weight * (dot(at(cell, 1), at(cell, 1)) + dot(mean, mean));
+    probe.slopes[0] = times(-2 * probe.weight, mean);
+    for (std::size_t lane = 1; lane < probe.slopes.size(); ++lane) {
+      probe.slopes[lane] = times(2 * probe.weight, probe.slopes[lane]);
+      probe.bases[lane] = -dot(probe.slopes[lane], mean);
+    }
+  }
+}
+
+template <class Sums, class Terms>
+void Matcher::scan(std::size_t count, float* scores, Terms terms) const {
+  const Journal& journal = store_.journal_;
+  const TraceReader<Sums> reader(shape_, store_.trace().size());
+  const Journal::Entry* const entries = journal.entries().data();
+  const std::byte* const mapped = journal.mapped();
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::byte* const payload = mapped != nullptr
+                                         ? mapped + entries[index].offset + Journal::Layout::head
+                                         : journal.peek(index);
+    if (payload == nullptr) {
+      scores[index] = 1;  // as a winner it is read again, and dropped if that fails too
+      continue;
+    }
+    const Sums sums = reader.sum(payload + store_layout::trace_at, terms);
+    std::int32_t agreement = sums[1];
+    for (std::size_t lane = 2; lane < lanes<Sums>; ++lane) {
+      agreement = std::max<std::int32_t>(agreement, sums[lane]);
+    }
+    scores[index] = static_cast<float>(agreement) / static_cast<float>(sums[0] + doubt);
+  }
+}
+
+template <class Sums>
+void Matcher::score_with(std::size_t count, float* scores) const {
+  const store_layout::Buffers& buffers = store_.buffers_;
+  const trace_format::FieldBits bits(shape_);
+  const auto terms = [probes = buffers.probes, norms = buffers.norms,
+                      signatures = store_.tables_.signatures, index_bits = bits.index,
+                      cells = shape_.cells(), codes = shape_.codes](std::uint32_t field) {
+    const std::size_t cell = field & ((1U << index_bits) - 1);
+    const std::size_t code = field >> index_bits;
+    Sums sums{};
+    if (cell >= cells || code >= codes || probes[cell].weight == 0) return sums;
+    const Probe& probe = probes[cell];
+#pragma GCC unroll 4
+    for (std::size_t lane = 0; lane < lanes<Sums>; ++lane) {
+      sums[lane] = probe.bases[lane] + dot(probe.slopes[lane], signatures[code]);
+    }
+    sums[0] += probe.weight * norms[code];
+    return sums;
+  };
+
+  const std::uint32_t fields = std::uint32_t{1} << (bits.index + bits.code);
+  if (buffers.table == nullptr || count * store_.shape_.keep < fields) {
+    return scan<Sums>(count, scores, [&terms](std::uint32_t field) { return terms(field); });
+  }
+  auto* const table = reinterpret_cast<Sums*>(buffers.table);
+  for (std::uint32_t field = 0; field < fields; ++field) table[field] = terms(field);
+  scan<Sums>(count, scores, [table](std::uint32_t field) { return table[field]; });
+}
+
+void Matcher::score(std::size_t count, float* scores) const {
+  if (store_.tables_.settings->shifts == 0) return score_with<TwoSums>(count, scores);
+  score_with<FourSums>(count, scores);
+}
+
+}  // namespace ecphor

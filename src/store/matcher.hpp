@@ -1,0 +1,36 @@
+// Scores packed traces against one frame.
+//
+// With q the cue's signatures and e an episode's, each less its mean, the similarity is
+// 2 q.e / (|q|^2 + |e|^2) over the cells that both have. Both sums are in integers, and each term
+// depends only on a cell and its code, so that it can come from a table.
+#pragma once
+
+#include "ecphor/store.hpp"
+
+namespace ecphor {
+
+class Matcher {
+ public:
+  /// For a frame of a cue.
+  Matcher(Store& store, const Cue& cue, std::size_t age);
+  /// For the episode in the store's tokens. Its hidden cells count as being like the mean.
+  explicit Matcher(Store& store);
+
+  /// Writes the similarity of each of the oldest `count` episodes.
+  void score(std::size_t count, float* scores) const;
+
+ private:
+  /// `centre(cell)` is the episodes' mean, and `look(cell)` the cue less its own.
+  template <class Centre, class Look>
+  void aim(Centre centre, Look look, const std::uint8_t* weights);
+
+  template <class Sums>
+  void score_with(std::size_t count, float* scores) const;
+  template <class Sums, class Terms>
+  void scan(std::size_t count, float* scores, Terms terms) const;
+
+  Store& store_;
+  const Shape& shape_;
+};
+
+}  // namespace ecphor

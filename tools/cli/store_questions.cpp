@@ -1,0 +1,187 @@
+// recall, list and label.
+#include <algorithm>
+#include <set>
+
+#include "cli/output.hpp"
+#include "cli/store_commands.hpp"
+#include "cli/store_file.hpp"
+#include "readers/images.hpp"
+
+namespace ecphor::tools {
+namespace {
+
+/// Writes each episode's picture once, and prints or gathers the results.
+class Recollections {
+ public:
+  Recollections(const RecallCommand& command, OpenStore& store, std::size_t count)
+      : command_(command), store_(store), count_(count), picture_(store.model().shape().image()) {
+    make_folder(command.out);
+  }
+
+  void protect(const std::string& input) {
+    std::error_code absent;
+    inputs_.insert(std::filesystem::canonical(input, absent));
+  }
+
+  /// `line` and `more` are what a person and a program are told besides.
+  void add(EpisodeId id, bool familiar, const std::string& line = {},
+           const Json& more = Json::object()) {
+    const Path path = command_.out / fmt::format("{}.png", id);
+    if (drawn_.insert(id).second) {
+      refuse_to_overwrite(path, {&command_.store, 1});
+      if (inputs_.contains(weakly_canonical(absolute(path)))) refuse_to_overwrite(path, {&path, 1});
+      store_.check(store_->recall(id, picture_.view(), command_.gist));
+      write_png(path, picture_);
+    }
+    results_.push_back({{"id", id}, {"familiar", familiar}, {"image", path.string()}});
+    results_.back().update(more);
+    if (!command_.json) return fmt::print("{} {}{}\n", id, path.string(), line);
+    progress_.show(static_cast<double>(results_.size()) / static_cast<double>(count_));
+  }
+
+  void finish(Json rest = Json::object()) const {
+    rest["results"] = results_;
+    if (command_.json) print_json(rest);
+  }
+
+ private:
+  const RecallCommand& command_;
+  OpenStore& store_;
+  std::size_t count_;
+  Picture picture_;
+  Progress progress_{"recalling"};
+  std::set<Path> inputs_;
+  std::set<EpisodeId> drawn_;
+  Json results_ = Json::array();
+};
+
+/// `--visible` is in the pixels of the user's own image.
+std::optional<Region> visible_part(const RecallCommand& command, const ImageStack& images,
+                                   std::size_t index) {
+  if (command.visible.empty()) return {};
+  const std::size_t height = images.originals[index].height;
+  const std::size_t width = images.originals[index].width;
+  const Region asked{command.visible[0], command.visible[1], command.visible[2],
+                     command.visible[3]};
+  const auto region = fit_region(asked, width, height, images.shape);
+  if (!region)
+    throw file_error(images.names[index], "--visible reaches outside its {} x {} pixels", width,
+                     height);
+  return *region;
+}
+
+std::vector<Recognition> search_each(const RecallCommand& command, OpenStore& store,
+                                     const ImageStack& images, const SearchOptions& options) {
+  Bytes buffer(Cue::bytes(store.model().shape(), command.cue));
+  Cue cue = store.check(Cue::create(store.model().engine(), buffer, command.cue));
+  std::vector<Recognition> found;
+  Progress progress("searching");
+  for (std::size_t index = 0; index < images.size(); ++index) {
+    const Status status = cue.see(images[index], visible_part(command, images, index));
+    if (status == Status::all_missing) {
+      throw file_error(images.names[index],
+                       "--visible is too small to cover one of the model's cells");
+    }
+    store.check(status);
+    found.push_back(store.check(store->search(cue, options)));
+    if (found.back().count == 0) throw file_error(command.store, "it holds no episodes");
+    progress.show(static_cast<double>(index) / static_cast<double>(images.size()));
+  }
+  return found;
+}
+
+void recall_by_cue(const RecallCommand& command, OpenStore& store) {
+  const ImageShape shape = store.model().shape().image();
+  const ImageStack cues = read_images(command.cues, shape);
+  const ImageStack new_places = read_images(command.new_places, shape);
+  SearchOptions options = command.search;
+  Json rest = Json::object();
+  if (new_places.size() > 0) {
+    ThresholdFinder finder;
+    for (const Recognition& each : search_each(command, store, new_places, options))
+      finder.add(each.familiarity);
+    options.threshold = store.check(finder.threshold());
+    rest["threshold"] = tidy(*options.threshold);
+    fmt::print(stderr, "ecphor: calibrated to --familiar-above {}\n", *options.threshold);
+  }
+  const std::vector<Recognition> found = search_each(command, store, cues, options);
+
+  Recollections results(command, store, cues.size());
+  for (const ImageStack* inputs : {&cues, &new_places}) {
+    for (const std::string& name : inputs->names) results.protect(name);
+  }
+  for (std::size_t index = 0; index < cues.size(); ++index) {
+    const Recognition& each = found[index];
+    Json best = Json::array();
+    for (const auto& [episode, similarity] : std::span(each.best).first(each.count)) {
+      best.push_back({{"id", episode.id}, {"similarity", tidy(similarity)}, {"tag", episode.tag}});
+    }
+    results.add(
+        each.best[0].episode.id, each.familiar,
+        fmt::format(" {} {:.2f} {:?}", each.familiar ? "familiar" : "new", each.familiarity,
+                    cues.names[index]),
+        {{"cue", cues.names[index]}, {"familiarity", tidy(each.familiarity)}, {"best", best}});
+  }
+  results.finish(rest);
+}
+
+}  // namespace
+
+void run(const RecallCommand& command) {
+  OpenStore store(command.store, StoreFile::Access::read);
+  if (!command.cues.empty()) return recall_by_cue(command, store);
+
+  std::vector<EpisodeId> ids = command.ids;
+  for (const EpisodeId id : ids) store.require(id);
+  if (command.all) std::ranges::transform(store.episodes(), back_inserter(ids), &Episode::id);
+  Recollections results(command, store, ids.size());
+  for (const EpisodeId id : ids) results.add(id, true);
+  results.finish();
+}
+
+void run(const ListCommand& command) {
+  OpenStore store(command.store, StoreFile::Access::read);
+  Json episodes = Json::array();
+  for (const auto& [id, time, tag, cells, bytes] : store.episodes()) {
+    if (command.json) {
+      episodes.push_back(
+          {{"id", id}, {"trace_bytes", bytes}, {"cells", cells}, {"time", time}, {"tag", tag}});
+    } else {
+      fmt::print("{} {} bytes, {} cells, time {}{}\n", id, bytes, cells, time,
+                 tag == no_label ? "" : fmt::format(", tag {}", tag));
+    }
+  }
+  if (!command.json) return;
+  print_json({{"episodes", std::move(episodes)},
+              {"capacity", store->shape().capacity},
+              {"keep", store->shape().keep},
+              {"damaged", store->damaged()}});
+}
+
+void run(const LabelCommand& command) {
+  OpenStore store(command.store, StoreFile::Access::read);
+  const ImageStack images = read_images(command.images, store.model().shape().image());
+  std::set<std::int32_t> tags;
+  for (const Episode& episode : store.episodes()) {
+    if (episode.tag >= 0) tags.insert(episode.tag);
+  }
+  if (tags.empty())
+    throw file_error(command.store, "no episode has a tag; `ecphor tag` gives them");
+  if (*tags.rbegin() > most_tag) throw file_error(command.store, "a tag is above {}", most_tag);
+
+  std::vector<float> probabilities(static_cast<std::size_t>(*tags.rbegin()) + 1);
+  Json results = Json::array();
+  for (std::size_t index = 0; index < images.size(); ++index) {
+    const std::int32_t label = store.check(store->classify(images[index], probabilities));
+    const auto of = [&](std::int32_t tag) {
+      return tidy(probabilities[static_cast<std::size_t>(tag)]);
+    };
+    std::vector<double> shown;
+    std::ranges::transform(tags, back_inserter(shown), of);
+    results.push_back({{"label", label}, {"probabilities", shown}, {"image", images.names[index]}});
+    if (!command.json) fmt::print("{} {:.2f} {:?}\n", label, of(label), images.names[index]);
+  }
+  if (command.json) print_json({{"classes", tags}, {"results", std::move(results)}});
+}
+
+}  // namespace ecphor::tools
