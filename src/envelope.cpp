@@ -8,9 +8,11 @@
 namespace ecphor {
 namespace {
 
-// Four tables take a word a step, for 4 KiB of flash. zlib is not there on a microcontroller.
+// zlib is not there on a microcontroller. Four tables take a word a step, but each is 1 KiB, so a
+// 32-bit machine has one.
+constexpr bool by_words = sizeof(void*) > 4;
 constexpr auto crc_tables = [] {
-  std::array<std::array<std::uint32_t, 256>, 4> tables{};
+  std::array<std::array<std::uint32_t, 256>, by_words ? 4 : 1> tables{};
   for (std::uint32_t byte = 0; byte < 256; ++byte) {
     std::uint32_t crc = byte;
     for (auto& table : tables) {
@@ -27,7 +29,7 @@ constexpr std::size_t checked_from = offsetof(Envelope, bytes);
 
 std::uint32_t crc32(std::span<const std::byte> bytes, std::uint32_t previous) {
   std::uint32_t crc = ~previous;
-  for (; bytes.size() >= 4; bytes = bytes.subspan(4)) {
+  for (; by_words && bytes.size() >= 4; bytes = bytes.subspan(4)) {
     std::uint32_t word = 0;
     std::memcpy(&word, bytes.data(), 4);
     word ^= crc;

@@ -1,6 +1,7 @@
 # The linker can then drop whatever a firmware does not call.
 sections = ['-ffunction-sections', '-fdata-sections']
 library_args += sections
+platform_sources += files('abort.cpp')
 
 headers = meson.current_source_dir() / 'include'
 usage_dep = declare_dependency(
