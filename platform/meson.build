@@ -28,7 +28,7 @@ if family == 'x86_64'
     'avx2': ['x86/avx2.cpp', avx2],
     'avx512': ['x86/avx512.cpp', avx512],
   }
-  platform_sources += files('x86/dispatch.cpp')
+  platform_sources += files('x86/dispatch.cpp', 'several_paths.cpp')
   needs_highway = true
 elif family == 'aarch64'
   paths += {
@@ -36,7 +36,7 @@ elif family == 'aarch64'
     'dotprod': ['arm/dotprod.cpp', ['-march=armv8.2-a+dotprod']],
     'i8mm': ['arm/i8mm.cpp', ['-march=armv8.2-a+dotprod+i8mm']],
   }
-  platform_sources += files('arm/dispatch.cpp')
+  platform_sources += files('arm/dispatch.cpp', 'several_paths.cpp')
   needs_highway = true
 elif family == 'arm' and cpp.get_define('__ARM_FEATURE_MVE') == '3'
   paths = {'helium': ['cortex_m/helium.cpp', []]}
@@ -45,10 +45,10 @@ elif family == 'arm' and host_machine.system() == 'none' and cpp.get_define('__A
 elif family == 'arm' and host_machine.system() == 'linux' and cpp.get_define('__ARM_PCS_VFP') != ''
   half = cpp.get_supported_arguments('-mfp16-format=ieee')
   paths += {'neon': ['arm/neon.cpp', ['-march=armv7-a', '-mfpu=neon-vfpv4'] + half]}
-  platform_sources += files('arm/dispatch.cpp')
+  platform_sources += files('arm/dispatch.cpp', 'several_paths.cpp')
   needs_highway = true
 else
-  platform_sources += files('scalar/dispatch.cpp')
+  paths = {'scalar': ['scalar/only.cpp', []]}
 endif
 
 path_deps = []

@@ -8,15 +8,9 @@ namespace ecphor {
 
 Isa::Isa() : Isa(at(SIZE_MAX)) {}
 
-std::size_t Isa::count() {
-  std::size_t count = 1;
-  while (kernels::runnable_path(count) != nullptr) ++count;
-  return count;
-}
+std::size_t Isa::count() { return kernels::path_count(); }
 
-Isa Isa::at(std::size_t index) {
-  return Isa(*kernels::runnable_path(std::min(index, count() - 1)));
-}
+Isa Isa::at(std::size_t index) { return Isa(std::min(index, count() - 1)); }
 
 Result<Isa> Isa::named(std::string_view name) {
   for (std::size_t index = 0; index < count(); ++index) {
@@ -25,6 +19,12 @@ Result<Isa> Isa::named(std::string_view name) {
   return Status::isa_unavailable;
 }
 
-const char* Isa::name() const { return path_->name; }
+const char* Isa::name() const { return kernels::path_name(index_); }
+
+const kernels::Network& Isa::network() const { return kernels::path_network(index_); }
+
+const kernels::Retrieval& Isa::retrieval(bool reproducible) const {
+  return kernels::path_retrieval(index_, reproducible);
+}
 
 }  // namespace ecphor

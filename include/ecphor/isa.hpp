@@ -9,8 +9,9 @@
 namespace ecphor {
 
 namespace kernels {
-struct Path;
-}
+struct Network;
+struct Retrieval;
+}  // namespace kernels
 
 /// An instruction set that this machine runs. All of them give the same bits on the int8 path and
 /// in reproducible retrieval, so there is no reason to name one but to test or to measure.
@@ -30,12 +31,15 @@ class Isa {
   static Result<Isa> named(std::string_view name);
 
   [[nodiscard]] const char* name() const;
-  [[nodiscard]] const kernels::Path& path() const { return *path_; }
+
+  // The kernels, for the library's own use.
+  [[nodiscard]] const kernels::Network& network() const;
+  [[nodiscard]] const kernels::Retrieval& retrieval(bool reproducible) const;
 
  private:
-  explicit Isa(const kernels::Path& path) : path_(&path) {}
+  explicit Isa(std::size_t index) : index_(index) {}
 
-  const kernels::Path* path_;
+  std::size_t index_;
 };
 
 }  // namespace ecphor

@@ -2,7 +2,7 @@
 #include <sys/auxv.h>
 #endif
 
-#include "kernels/path.hpp"
+#include "several_paths.hpp"
 
 namespace ecphor::kernels {
 

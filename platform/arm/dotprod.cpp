@@ -3,6 +3,7 @@
 
 #include "highway/lanes.hpp"
 #include "kernels/instantiate.hpp"
+#include "several_paths.hpp"
 
 namespace ecphor::kernels {
 namespace {

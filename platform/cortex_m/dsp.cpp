@@ -80,10 +80,11 @@ struct Dsp {
   }
 };
 
-constinit const Path dsp_path = path_for<Dsp>("dsp");
-
 }  // namespace
 
-const Path* runnable_path(std::size_t index) { return index == 0 ? &dsp_path : nullptr; }
+std::size_t path_count() { return 1; }
+const char* path_name(std::size_t) { return "dsp"; }
+const Network& path_network(std::size_t) { return network_for<Dsp>; }
+const Retrieval& path_retrieval(std::size_t, bool) { return retrieval_for<ScalarLanes, false>; }
 
 }  // namespace ecphor::kernels

@@ -71,7 +71,7 @@ struct Helium {
 
 // Helium flushes denormals to zero and the scalar unit does not, so reproducible retrieval is
 // scalar. The int8 kernels meet no denormals.
-constexpr const Retrieval& reproducible = retrieval_for<ScalarLanes, false>;
+constexpr const Retrieval& scalar = retrieval_for<ScalarLanes, false>;
 
 /// To save flash, only the kernels that most retrievals spend their time in are compiled again.
 /// Halves are not among them, as GNU as 2.40 encodes their conversion wrongly.
@@ -85,16 +85,19 @@ constexpr void vectorize(Retrieval& retrieval, Storage storage) {
 }
 
 constexpr Retrieval fast = [] {
-  Retrieval retrieval = reproducible;
+  Retrieval retrieval = scalar;
   vectorize<float>(retrieval, Storage::f32);
   vectorize<std::int8_t>(retrieval, Storage::i8);
   return retrieval;
 }();
 
-constexpr Path helium_path{"helium", &network_for<Helium>, &fast, &reproducible};
-
 }  // namespace
 
-const Path* runnable_path(std::size_t index) { return index == 0 ? &helium_path : nullptr; }
+std::size_t path_count() { return 1; }
+const char* path_name(std::size_t) { return "helium"; }
+const Network& path_network(std::size_t) { return network_for<Helium>; }
+const Retrieval& path_retrieval(std::size_t, bool reproducible) {
+  return reproducible ? scalar : fast;
+}
 
 }  // namespace ecphor::kernels

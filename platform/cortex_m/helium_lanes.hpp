@@ -15,7 +15,6 @@ struct HeliumLanes {
   using Int = int32x4_t;
 
   static constexpr std::size_t count = 4;
-  static constexpr bool can_fuse = true;
   static constexpr bool compact = true;
 
   static Float splat(float value) { return vdupq_n_f32(value); }

@@ -21,7 +21,6 @@ struct HighwayLanes {
   using Int = hn::Vec<Tag<std::int32_t>>;
 
   static constexpr std::size_t count = Count;
-  static constexpr bool can_fuse = true;
   static constexpr bool compact = false;
   static constexpr Tag<float> floats{};
   static constexpr Tag<std::int32_t> ints{};

@@ -1,6 +1,7 @@
 // Vectors of one lane, in plain C++. This is all that the kernels ask of a vector type.
 //
-// Float and Int also have + - * < and ==, and Int has ^. No Int operation overflows.
+// Float and Int also have + - * < and ==, and Int has ^. No Int operation overflows. Lanes
+// for fast retrieval also have `fused(a, b, c)`, which is a b + c with one rounding.
 #pragma once
 
 #include <algorithm>
@@ -18,7 +19,6 @@ struct ScalarLanes {
   using Int = std::int32_t;
 
   static constexpr std::size_t count = 1;  ///< A power of two, at most 16.
-  static constexpr bool can_fuse = false;  ///< Whether there is `fused(a, b, c)`: a b + c.
   static constexpr bool compact =
       true;  ///< Whether small code matters more than rare kernels' speed.
 

@@ -1,5 +1,6 @@
 #include "kernels/instantiate.hpp"
 #include "scalar/tile.hpp"
+#include "several_paths.hpp"
 
 namespace ecphor::kernels {
 

@@ -6,6 +6,7 @@
 
 #include "highway/lanes.hpp"
 #include "kernels/instantiate.hpp"
+#include "several_paths.hpp"
 
 namespace ecphor::kernels {
 namespace {
@@ -38,6 +39,7 @@ struct Avx2 {
 
 }  // namespace
 
-extern constinit const Path avx2_path = path_for<Avx2>("avx2");
+extern constinit const Path avx2_path{"avx2", &network_for<Avx2>, &retrieval_for<Avx2::Lanes, true>,
+                                      &retrieval_for<Avx2::Lanes, false>};
 
 }  // namespace ecphor::kernels

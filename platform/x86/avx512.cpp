@@ -5,6 +5,7 @@
 
 #include "highway/lanes.hpp"
 #include "kernels/instantiate.hpp"
+#include "several_paths.hpp"
 
 namespace ecphor::kernels {
 namespace {
@@ -39,6 +40,8 @@ struct Avx512 {
 
 }  // namespace
 
-extern constinit const Path avx512_path = path_for<Avx512>("avx512vnni");
+extern constinit const Path avx512_path{"avx512vnni", &network_for<Avx512>,
+                                        &retrieval_for<Avx512::Lanes, true>,
+                                        &retrieval_for<Avx512::Lanes, false>};
 
 }  // namespace ecphor::kernels

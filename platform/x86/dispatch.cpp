@@ -1,4 +1,4 @@
-#include "kernels/path.hpp"
+#include "several_paths.hpp"
 
 namespace ecphor::kernels {
 

@@ -1,6 +1,7 @@
 // SSE2, which every x86-64 has. pmaddwd multiplies pairs of 16-bit integers, so the even and the
 // odd bytes of a quad are widened where they lie.
 #include "kernels/instantiate.hpp"
+#include "several_paths.hpp"
 #include "x86/sse2_lanes.hpp"
 
 namespace ecphor::kernels {
@@ -46,6 +47,8 @@ struct Sse2 {
 
 }  // namespace
 
-extern constinit const Path sse2_path = path_for<Sse2>("sse2");
+extern constinit const Path sse2_path{"sse2", &network_for<Sse2>,
+                                      &retrieval_for<Sse2::Lanes, false>,
+                                      &retrieval_for<Sse2::Lanes, false>};
 
 }  // namespace ecphor::kernels

@@ -18,7 +18,6 @@ struct Sse2Lanes {
   using Int [[gnu::vector_size(16)]] = std::int32_t;
 
   static constexpr std::size_t count = 4;
-  static constexpr bool can_fuse = false;
   static constexpr bool compact = true;
 
   static __m128i raw(Int value) { return reinterpret_cast<__m128i>(value); }

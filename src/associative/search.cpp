@@ -74,10 +74,9 @@ Search::Search(MemoryRef& memory, const RetrieveOptions& options)
       keys_{memory.contents_.keys, memory.contents_.scales, memory_layout::stride(width()),
             width()},
       contest_(contest_of(options)) {
-  const kernels::Path& path = memory.isa_.path();
   const std::size_t fit = cached_bytes / shape().trace_bytes();
   field_ = {
-      .kernels = options.reproducible ? path.reproducible : path.retrieval,
+      .kernels = &memory.isa_.retrieval(options.reproducible),
       .strengths = memory.contents_.strengths,
       .scores = work_.scores,
       .weights = work_.weights,

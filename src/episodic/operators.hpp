@@ -22,7 +22,7 @@ class CpuOperators {
   CpuOperators(const Model& model, Isa isa, Arena arena)
       : model_(model),
         shape_(model.shape()),
-        kernels_(*isa.path().network),
+        kernels_(isa.network()),
         canvas_(shape_),
         buffers_(arena, shape_) {}
 

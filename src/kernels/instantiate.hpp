@@ -56,9 +56,4 @@ inline constexpr Retrieval retrieval_for{
     .pick = ScoreKernels<L>::pick,
 };
 
-template <class Isa, class L = typename Isa::Lanes>
-constexpr Path path_for(const char* name) {
-  return {name, &network_for<Isa>, &retrieval_for<L, L::can_fuse>, &retrieval_for<L, false>};
-}
-
 }  // namespace ecphor::kernels

@@ -21,14 +21,13 @@
 
 namespace ecphor::kernels {
 
-struct Path {
-  const char* name;
-  const Network* network;
-  const Retrieval* retrieval;
-  const Retrieval* reproducible;  ///< Never fuses a multiply with an add.
-};
+// Each platform defines these. Paths count from the slowest that the machine runs. With a function
+// for each part, a firmware that has one path links only the parts that it uses.
 
-/// The paths that this machine runs, slowest first, and then null. Each platform defines this.
-const Path* runnable_path(std::size_t index);
+std::size_t path_count();
+const char* path_name(std::size_t path);
+const Network& path_network(std::size_t path);
+/// The reproducible kernels never fuse a multiply with an add, nor flush a denormal to zero.
+const Retrieval& path_retrieval(std::size_t path, bool reproducible);
 
 }  // namespace ecphor::kernels

@@ -21,7 +21,7 @@ Field Store::field(std::size_t count) const {
   std::fill_n(buffers_.strengths, count, 1.0F);
   std::fill(buffers_.strengths + count, buffers_.strengths + padded, 0.0F);
   std::fill(buffers_.scores + count, buffers_.scores + padded, 0.0F);
-  return {.kernels = engine_->isa().path().reproducible,
+  return {.kernels = &engine_->isa().retrieval(true),
           .strengths = buffers_.strengths,
           .scores = buffers_.scores,
           .weights = buffers_.weights,

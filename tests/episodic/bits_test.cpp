@@ -53,7 +53,9 @@ TEST_CASE("what an engine did before does not show in its results") {
 
 TEST_CASE("an instruction set is found by its name") {
   CHECK(Isa().name() == Isa::at(Isa::count() - 1).name());
-  for (const Isa isa : every_isa()) CHECK(&must(Isa::named(isa.name())).path() == &isa.path());
+  for (const Isa isa : every_isa()) {
+    CHECK(&must(Isa::named(isa.name())).network() == &isa.network());
+  }
   CHECK(Isa::named("abacus").status() == Status::isa_unavailable);
 }
 

@@ -100,7 +100,7 @@ void on_every_path(Check check) {
       CAPTURE(std::string(isa.name()));
       CAPTURE(positions);
       Random random(positions);
-      check(*isa.path().network, positions, random);
+      check(isa.network(), positions, random);
     }
   }
 }
