@@ -25,9 +25,10 @@ endif
 
 if get_option('tests')
   subdir('tests/golden')
-  if meson.is_cross_build()
-    subdir('tests/counts')
-  endif
+  subdir('tests/counts')
+endif
+if host_machine.cpu().startswith('cortex-m') and not meson.is_subproject()
+  subdir('examples/firmware')
 endif
 
 if get_option('tools')

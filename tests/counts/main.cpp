@@ -2,7 +2,7 @@
 // count is divided by.
 #include <array>
 
-#include "golden/bench.hpp"
+#include "counts/episodes.hpp"
 #include "golden/print.hpp"
 
 extern "C" {
@@ -48,14 +48,22 @@ void recall(Bench& bench) {
   });
 }
 
+/// A robot's loop, on the store that the host has left, if it has.
 void remember(Bench& bench) {
-  Random random(1);
-  Engine engine = bench.engine(bench.shipped("camera"));
-  const Shape& shape = engine.model().shape();
-  const auto trace = bench.take<std::byte>(max_trace_bytes(shape));
-  const Image image = bench.image(shape, random, true);
-  count("remember", 1'000'000,
-        [&] { must(engine.memorize(image, trace, {.attention = Attention::glance}).status()); });
+  Episodes episodes(bench);
+  if (!episodes.load(ECPHOR_BUILD "/from-host.flash")) return;
+  Store store = episodes.open();
+  if (store.size() != Episodes::from_host) std::abort();
+  Cue cue = episodes.cue();
+  const Image frame = episodes.frame(Episodes::from_host);
+  RememberOptions options = Episodes::by_glance;
+  options.tag = Episodes::board_tag;
+  count("remember", 1'000'000, [&] {
+    must(cue.see(frame));
+    must(store.search(cue).status());
+    must(store.remember(cue, options).status());
+  });
+  if (!episodes.save(ECPHOR_BUILD "/from-board.flash")) std::abort();
 }
 
 }  // namespace

@@ -6,6 +6,7 @@ golden_library = static_library(
   'cases.cpp',
   'episodic.cpp',
   'random_model.cpp',
+  'store.cpp',
   cpp_args: ['-ffp-contract=off', '-DECPHOR_MODELS="@0@"'.format(meson.project_source_root() / 'models')],
   dependencies: ecphor_dep,
   include_directories: '..',

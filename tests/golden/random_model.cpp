@@ -4,11 +4,14 @@
 #include <cmath>
 #include <cstring>
 
+#include "ecphor/cue_tables.hpp"
 #include "ecphor/engine.hpp"
 #include "golden/bench.hpp"
 
 namespace ecphor::golden {
 namespace {
+
+constexpr std::uint32_t regions_across = 2;
 
 class Writer {
  public:
@@ -56,9 +59,34 @@ class Writer {
                 extreme_ ? 0x1p-14F : 0x1p-11F);
   }
 
+  void draw_cue_tables() {
+    const auto bytes = static_cast<std::uint32_t>(CueTables::bytes(shape_, regions_across));
+    auto* const section = at<model_format::Section>(layout_.end);
+    std::ranges::copy(CueTables::tag, section->tag.begin());
+    section->bytes = bytes;
+    ++sections_;
+
+    auto* const settings = at<CueTables::Settings>(layout_.end + sizeof *section);
+    *settings = {.keep = 1,
+                 .shifts = 1,
+                 .threshold = 0.5F,
+                 .layers = shape_.layers,
+                 .regions_down = 1,
+                 .regions_across = regions_across,
+                 .key_scales = {},
+                 .key_offsets = {}};
+    settings->key_scales.fill(0.01F);
+    auto* const weights = std::generate_n(
+        reinterpret_cast<std::int16_t*>(settings + 1), 8 * (shape_.codes + shape_.cells()),
+        [&] { return static_cast<std::int16_t>(between(-44, 44)); });
+    std::generate_n(reinterpret_cast<std::int8_t*>(weights),
+                    key_width * regions_across * shape_.width,
+                    [&] { return static_cast<std::int8_t>(between(-127, 127)); });
+  }
+
   /// The prior is what the rest of the model makes of the hidden grid.
   void finish(std::span<std::byte> arena) {
-    const model_format::Header header{{}, shape_, 1, 0, 0};
+    const model_format::Header header{{}, shape_, 1, sections_, 0};
     std::memcpy(file_.data(), &header, sizeof header);
     Envelope::seal(file_, model_format::format);
 
@@ -90,11 +118,16 @@ class Writer {
   std::span<std::byte> file_;
   Random random_;
   bool extreme_;
+  std::uint32_t sections_ = 0;
 };
 
 }  // namespace
 
-std::size_t RandomModel::bytes() const { return model_format::Layout::of(shape)->end; }
+std::size_t RandomModel::bytes() const {
+  const std::size_t section =
+      sizeof(model_format::Section) + round_up(CueTables::bytes(shape, regions_across), 16);
+  return model_format::Layout::of(shape)->end + (cue_tables ? section : 0);
+}
 
 void RandomModel::write(std::span<std::byte> file, std::span<std::byte> arena) const {
   std::ranges::fill(file, std::byte{});
@@ -103,6 +136,7 @@ void RandomModel::write(std::span<std::byte> file, std::span<std::byte> arena) c
     writer.draw_matrices(static_cast<Role>(role));
   }
   writer.draw_tables();
+  if (cue_tables) writer.draw_cue_tables();
   writer.finish(arena);
 }
 

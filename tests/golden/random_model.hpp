@@ -24,6 +24,7 @@ struct RandomModel {
   /// Every weight is -128 or 127, and the scales are so large that every activation is at one end
   /// of its range.
   bool extreme = false;
+  bool cue_tables = false;  ///< Whether it can serve a Store.
 
   [[nodiscard]] std::size_t bytes() const;
 

@@ -20,4 +20,9 @@ void reproducible_retrieval(Bench& bench);
 void denormal_squares(Bench& bench);
 void fast_retrieval(Bench& bench);
 
+// store.cpp
+
+void store_search(Bench& bench, const char* model);
+void store_questions(Bench& bench);
+
 }  // namespace ecphor::golden
