@@ -21,7 +21,7 @@ suites = {
   'kernels': ['math', 'network'],
   'readers': ['delimited', 'image', 'input', 'npy', 'word_vectors'],
   'store': ['journal', 'search', 'store'],
-  'tools': ['associative_commands', 'episodic_commands', 'experiments', 'quantizer'],
+  'tools': ['associative_commands', 'episodic_commands', 'experiments', 'quantizer', 'store_commands'],
 }
 foreach suite, names : suites
   sources = []
