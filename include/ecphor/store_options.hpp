@@ -42,7 +42,7 @@ struct SearchOptions {
   std::size_t skip_recent =
       0;  ///< Leaves out the newest episodes: where a robot has only just been.
 
-  static constexpr float moving_threshold = 0.45F;
+  static constexpr float moving_threshold = 0.25F;
 };
 
 struct Candidate {
@@ -72,7 +72,10 @@ struct RememberOptions {
   WhenFull when_full = WhenFull::refuse;
   /// Stores nothing that is familiar, or blank.
   bool only_novel = false;
-  SearchOptions search{};  ///< For `only_novel`.
+  /// For `only_novel`. A frame that is passed over is lost, so a cue that moves has a higher
+  /// default.
+  SearchOptions search{};
+  static constexpr float moving_threshold = 0.45F;
   /// For `evict_redundant`: the most searches in one call, at least 2. The choice is among the
   /// episodes that have been compared since the store was opened, and those like them.
   std::size_t comparisons = 8;

@@ -21,7 +21,7 @@ constexpr std::int32_t least_contrast = 3;
 struct Span {
   Span(std::size_t start, std::size_t length, std::size_t cells)
       : first((start + cell_pixels - 1) / cell_pixels),
-        end(std::max(first, (start + length) / cell_pixels)),
+        end(std::max<std::size_t>(first, (start + length) / cell_pixels)),
         all(cells) {}
 
   /// The encoder sees past a cell's own pixels, so one beside what is hidden counts half.

@@ -228,7 +228,10 @@ Result<Remembered> Store::remember(const Cue& cue, const RememberOptions& option
   }
   Remembered result;
   if (options.only_novel) {
-    const auto found = search(cue, options.search);
+    SearchOptions strict = options.search;
+    if (cue.options_.moving && !strict.threshold)
+      strict.threshold = RememberOptions::moving_threshold;
+    const auto found = search(cue, strict);
     if (!found) return found.status();
     result.recognition = *found;
     if (found->familiar || cue.blank_) return result;
