@@ -43,32 +43,40 @@ class TraceReader {
   template <class Terms>
   Sums sum(const std::byte* trace, Terms terms) const {
     switch (static_cast<Encoding>(trace[0])) {
-      case Encoding::list: return sum_list(trace, terms);
+      case Encoding::list: return sum_lists(std::array{trace}, terms)[0];
       case Encoding::whole: return sum_whole(trace, terms);
       case Encoding::bitmap: return sum_bitmap(trace, terms);
     }
     return Sums{};
   }
 
- private:
-  static std::uint32_t mask(std::size_t width) { return (std::uint32_t{1} << width) - 1; }
+  /// Whether they are all lists of one length.
+  template <std::size_t Count>
+  [[nodiscard]] bool in_step(const std::array<const std::byte*, Count>& traces) const {
+    std::uint32_t differences = 0;
+#pragma GCC unroll 8
+    for (const std::byte* trace : traces) differences |= bits_at(trace, 0) ^ bits_at(traces[0], 0);
+    return static_cast<Encoding>(traces[0][0]) == Encoding::list &&
+           (differences & mask(8 + bits_.count)) == 0;
+  }
 
-  template <class Terms>
-  Sums sum_list(const std::byte* trace, Terms terms) const {
+  /// Lists that are in step share the work of finding each field.
+  template <std::size_t Count, class Terms>
+  std::array<Sums, Count> sum_lists(const std::array<const std::byte*, Count>& traces,
+                                    Terms terms) const {
+    const std::size_t length = bits_at(traces[0], 8) & mask(bits_.count);
+    const std::size_t end = 8 + bits_.count + std::min(length, longest_list_) * field_;
     const std::uint32_t field = mask(field_);
-    std::size_t left = std::min<std::size_t>(bits_at(trace, 8) & mask(bits_.count), longest_list_);
-    std::size_t bit = 8 + bits_.count;
-    Sums sums{};
-    for (; sizeof(void*) == 8 && field_ <= 14 && left >= 4; left -= 4, bit += 4 * field_) {
-      const std::uint64_t four = records::fetch<std::uint64_t>(trace + bit / 8) >> (bit % 8);
-      const auto term = [&](std::size_t i) {
-        return terms(static_cast<std::uint32_t>(four >> (i * field_)) & field);
-      };
-      sums += (term(0) + term(1)) + (term(2) + term(3));
+    std::array<Sums, Count> sums{};
+    for (std::size_t bit = 8 + bits_.count; bit < end; bit += field_) {
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < Count; ++i) sums[i] += terms(bits_at(traces[i], bit) & field);
     }
-    for (; left > 0; --left, bit += field_) sums += terms(bits_at(trace, bit) & field);
     return sums;
   }
+
+ private:
+  static std::uint32_t mask(std::size_t width) { return (std::uint32_t{1} << width) - 1; }
 
   template <class Terms>
   Sums sum_whole(const std::byte* trace, Terms terms) const {
@@ -117,6 +125,14 @@ class TraceReader {
   std::size_t field_;
   std::size_t longest_list_;
 };
+
+template <class Sums>
+float similarity(Sums sums) {
+  std::int32_t agreement = sums[1];
+  for (std::size_t lane = 2; lane < lanes<Sums>; ++lane)
+    agreement = std::max<std::int32_t>(agreement, sums[lane]);
+  return static_cast<float>(agreement) / static_cast<float>(sums[0] + doubt);
+}
 
 Signature minus(const Signature& a, const Signature& b) {
   return signature_of([&](std::size_t i) { return a[i] - b[i]; });
@@ -201,26 +217,31 @@ void Matcher::aim(Centre centre, Look look, const std::uint8_t* weights) {
   }
 }
 
-template <class Sums, class Terms>
+template <class Sums, std::size_t Abreast, class Terms>
 void Matcher::scan(std::size_t count, float* scores, Terms terms) const {
   const Journal& journal = store_.journal_;
   const TraceReader<Sums> reader(shape_, store_.trace().size());
   const Journal::Entry* const entries = journal.entries().data();
   const std::byte* const mapped = journal.mapped();
-  for (std::size_t index = 0; index < count; ++index) {
-    const std::byte* const payload = mapped != nullptr
-                                         ? mapped + entries[index].offset + Journal::Layout::head
-                                         : journal.peek(index);
-    if (payload == nullptr) {
-      scores[index] = 1;  // as a winner it is read again, and dropped if that fails too
-      continue;
+  for (std::size_t index = 0; index < count;) {
+    if (Abreast > 1 && mapped != nullptr && index + Abreast <= count) {
+      std::array<const std::byte*, Abreast> traces{};
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < Abreast; ++i) {
+        traces[i] =
+            mapped + entries[index + i].offset + Journal::Layout::head + store_layout::trace_at;
+      }
+      if (reader.in_step(traces)) {
+        const std::array all = reader.sum_lists(traces, terms);
+#pragma GCC unroll 8
+        for (const Sums sums : all) scores[index++] = similarity(sums);
+        continue;
+      }
     }
-    const Sums sums = reader.sum(payload + store_layout::trace_at, terms);
-    std::int32_t agreement = sums[1];
-    for (std::size_t lane = 2; lane < lanes<Sums>; ++lane) {
-      agreement = std::max<std::int32_t>(agreement, sums[lane]);
-    }
-    scores[index] = static_cast<float>(agreement) / static_cast<float>(sums[0] + doubt);
+    // One that cannot be read wins, so that it is read again, and dropped if that fails too.
+    const std::byte* const payload = journal.peek(index);
+    scores[index++] =
+        payload == nullptr ? 2 : similarity(reader.sum(payload + store_layout::trace_at, terms));
   }
 }
 
@@ -246,11 +267,12 @@ void Matcher::score_with(std::size_t count, float* scores) const {
 
   const std::uint32_t fields = std::uint32_t{1} << (bits.index + bits.code);
   if (buffers.table == nullptr || count * store_.shape_.keep < fields) {
-    return scan<Sums>(count, scores, [&terms](std::uint32_t field) { return terms(field); });
+    return scan<Sums, 1>(count, scores, [&terms](std::uint32_t field) { return terms(field); });
   }
   auto* const table = reinterpret_cast<Sums*>(buffers.table);
   for (std::uint32_t field = 0; field < fields; ++field) table[field] = terms(field);
-  scan<Sums>(count, scores, [table](std::uint32_t field) { return table[field]; });
+  scan<Sums, sizeof(void*) == 8 ? 8 : 1>(count, scores,
+                                         [table](std::uint32_t field) { return table[field]; });
 }
 
 void Matcher::score(std::size_t count, float* scores) const {

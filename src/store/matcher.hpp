@@ -26,7 +26,7 @@ class Matcher {
 
   template <class Sums>
   void score_with(std::size_t count, float* scores) const;
-  template <class Sums, class Terms>
+  template <class Sums, std::size_t Abreast, class Terms>
   void scan(std::size_t count, float* scores, Terms terms) const;
 
   Store& store_;

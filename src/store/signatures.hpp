@@ -7,7 +7,8 @@ namespace ecphor {
 
 inline std::int32_t dot(const Signature& a, const Signature& b) {
   std::int32_t sum = 0;
-#pragma GCC unroll 8
+  // GCC vectorises this only as a loop, and small machines, with no vectors, want it unrolled.
+#pragma GCC unroll(sizeof(void*) == 8 ? 1 : 8)
   for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
   return sum;
 }

@@ -1,6 +1,5 @@
-// demo: both kinds of memory, with nothing but what ships.
+// demo: both kinds of memory, and the store that joins them, with nothing but what ships.
 #include <fmt/format.h>
-#include <stb_easy_font.h>
 
 #include <algorithm>
 
@@ -8,63 +7,21 @@
 #include "cli/episodic_commands.hpp"
 #include "cli/loaded_model.hpp"
 #include "cli/names.hpp"
+#include "cli/sheet.hpp"
 #include "ecphor/hierarchy.hpp"
+#include "ecphor/store.hpp"
 #include "ecphor/xtensor.hpp"
 #include "readers/images.hpp"
 
 namespace ecphor::tools {
 namespace {
 
-using Colour = std::array<std::uint8_t, 3>;
-constexpr Colour paper{255, 255, 255};
-constexpr Colour ink{30, 30, 30};
-constexpr Colour unseen{62, 84, 128};
-
-/// A picture whose every dot is 2 x 2 pixels.
-class Sheet {
- public:
-  Sheet(std::size_t height, std::size_t width) : picture_({2 * height, 2 * width, 3}) {
-    fill(0, 0, height, width, paper);
-  }
-
-  void fill(std::size_t top, std::size_t left, std::size_t height, std::size_t width,
-            Colour colour) {
-    for (std::size_t y = 2 * top; y < 2 * (top + height); ++y) {
-      for (std::size_t x = 2 * left; x < 2 * (left + width); ++x) {
-        std::ranges::copy(colour, picture_.view()[y][x].data());
-      }
-    }
-  }
-
-  void draw(std::size_t top, std::size_t left, Image grey) {
-    for (std::size_t y = 0; y < grey.shape()[0]; ++y) {
-      for (std::size_t x = 0; x < grey.shape()[1]; ++x) {
-        fill(top + y, left + x, 1, 1, {grey[y][x][0], grey[y][x][0], grey[y][x][0]});
-      }
-    }
-  }
-
-  void write(std::size_t top, std::size_t left, std::string text) {
-    std::vector<std::array<float, 16>> strokes(20 * text.size());  // 4 corners of x, y, z, colour
-    strokes.resize(static_cast<std::size_t>(stb_easy_font_print(
-        0, 0, text.data(), nullptr, strokes.data(), static_cast<int>(64 * strokes.size()))));
-    for (const auto& corners : strokes) {
-      const auto at = [&](std::size_t index) { return static_cast<std::size_t>(corners[index]); };
-      fill(top + at(1), left + at(0), at(9) - at(1), at(8) - at(0), ink);
-    }
-  }
-
-  [[nodiscard]] const Picture& picture() const { return picture_; }
-
- private:
-  Picture picture_;
-};
+constexpr std::size_t gap = 3;
+constexpr std::size_t margin = 54;
 
 void show_episodes(const Path& out) {
   constexpr std::size_t numerals = 2;
   constexpr std::size_t keep = 20;
-  constexpr std::size_t gap = 3;
-  constexpr std::size_t margin = 54;
   constexpr std::size_t heading = 15;
 
   LoadedModel model = LoadedModel::named("digits");
@@ -126,7 +83,7 @@ void show_episodes(const Path& out) {
   fmt::print("\n  The picture is in {}\n\n", (out / "episodes.png").string());
 }
 
-void show_concepts() {
+void show_levels() {
   constexpr std::array things{"beagle", "collie", "spaniel", "persian", "siamese", "tabby",
                               "birch",  "maple",  "oak",     "daisy",   "rose",    "tulip"};
   constexpr std::size_t count = things.size();
@@ -162,11 +119,115 @@ void show_concepts() {
   }
 }
 
+/// Ten handwritings each of four numerals, in turn. The last of each is never stored.
+class StoreDemo {
+ public:
+  static constexpr std::size_t kinds = 4;
+  static constexpr std::size_t stored = 9 * kinds;
+
+  StoreDemo() {
+    for (std::size_t index = 0; index < stored; ++index)
+      check(store_.remember(numeral(index)), "demo");
+    fmt::print("\nThe episode store: {} numerals in {} bytes\n\n", stored, flash_.size());
+  }
+
+  void show_cues() {
+    constexpr Region top{0, 0, 56, 12};
+    Bytes buffer(Cue::bytes(model_.shape()));
+    Cue cue = check(Cue::create(model_.engine(), buffer), "demo");
+    for (std::size_t column = 0; column < kinds; ++column) {
+      const std::size_t index = 5 * column;
+      check(cue.see(numeral(index), top), "demo");
+      const Recognition found = check(store_.recall(cue, picture_.view()), "demo");
+      const EpisodeId id = found.best[0].episode.id;
+      draw(0, column, "cue", numeral(index));
+      sheet_.fill(gap + top.height, left(column), height - top.height, width, unseen);
+      draw(1, column, "episode", picture_.view());
+      check(store_.recall(id, picture_.view(), {.support = 8}), "demo");
+      draw(2, column, "its gist", picture_.view());
+      fmt::print("  The top 12 rows of numeral {:>2} recall episode {:>2}, familiarity {:.2f}\n",
+                 index, id, found.familiarity);
+    }
+    const Recognition other = check(store_.search(numeral(stored)), "demo");
+    fmt::print("  A handwriting that it never saw is {}, familiarity {:.2f}\n",
+               other.familiar ? "familiar" : "new", other.familiarity);
+  }
+
+  void show_concepts() {
+    xt::xtensor_fixed<float, xt::xshape<stored, key_width>> keys;
+    Memory<stored, key_width> memory(chosen_isa());
+    for (EpisodeId id = 0; id < stored; ++id) {
+      const Key key = check(store_.key(id), "demo");
+      std::ranges::copy(key, &keys(id, 0));
+      check(memory.store(key), "demo");
+    }
+    Bytes buffer(Hierarchy::bytes(stored, key_width, {}));
+    const Hierarchy hierarchy = check(Hierarchy::sweep(memory, keys, buffer), "demo");
+    std::size_t index = 0;
+    while (index + 1 < hierarchy.level_count() && hierarchy.level(index).group_count < kinds)
+      ++index;
+    const Level level = hierarchy.level(index);
+    fmt::print("  With no labels, from beta {:.1f} there are {} concepts:\n", level.beta_from,
+               level.group_count);
+    for (std::size_t group = 0; group < std::min(level.group_count, kinds); ++group) {
+      std::vector<EpisodeId> members;
+      for (EpisodeId id = 0; id < stored; ++id) {
+        if (level.groups[id] == group) members.push_back(id);
+      }
+      check(store_.prototype(members, picture_.view()), "demo");
+      fmt::print("    episodes {:>2}\n", fmt::join(members, " "));
+      draw(3, group, "concepts", picture_.view());
+    }
+  }
+
+  void save(const Path& file) const {
+    write_png(file, sheet_.picture());
+    fmt::print("\n  The picture is in {}\n", file.string());
+  }
+
+ private:
+  static constexpr std::size_t height = 28;
+  static constexpr std::size_t width = 56;
+  static constexpr StoreShape shape{stored, 20};
+  static constexpr std::uint32_t sector = 1024;
+
+  static std::size_t left(std::size_t column) { return margin + column * (width + gap); }
+
+  [[nodiscard]] Image numeral(std::size_t index) const {
+    return {strip_[0][index * height].data(), {height, width, 1}};
+  }
+
+  void draw(std::size_t row, std::size_t column, const char* title, Image image) {
+    const std::size_t top = gap + row * (height + gap);
+    sheet_.write(top + height / 2 - 3, gap, title);
+    sheet_.draw(top, left(column), image);
+  }
+
+  Store open() {
+    check(Store::format(medium_, model_.model(), shape), "demo");
+    return check(Store::open(medium_, model_.engine(), buffer_), "demo");
+  }
+
+  LoadedModel model_ = LoadedModel::named("digits");
+  ImageStack strip_ =
+      read_images({{shipped_file("demo-numerals.png")}}, {(stored + kinds) * height, width, 1});
+  Bytes flash_ = Bytes(Store::medium_bytes(model_.shape(), shape, 1, sector));
+  RamMedium medium_{flash_, sector};
+  Bytes buffer_ = Bytes(Store::buffer_bytes(model_.shape(), shape, medium_.geometry()));
+  Store store_ = open();
+  Picture picture_{{height, width, 1}};
+  Sheet sheet_{gap + 4 * (height + gap), left(kinds)};
+};
+
 }  // namespace
 
 void run(const DemoCommand& command) {
   show_episodes(command.out);
-  show_concepts();
+  show_levels();
+  StoreDemo store;
+  store.show_cues();
+  store.show_concepts();
+  store.save(command.out / "store.png");
 }
 
 }  // namespace ecphor::tools
