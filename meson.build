@@ -34,7 +34,10 @@ endif
 if get_option('tools')
   subdir('models')
   subdir('tools')
-  program = executable('ecphor', 'tools/cli/main.cpp', dependencies: cli_dep, install: true)
+  program = executable('ecphor', 'tools/cli/main.cpp', dependencies: cli_dep, install: true, install_tag: 'bin')
+  if get_option('python')
+    subdir('tools/python')
+  endif
   if get_option('tests')
     subdir('tests')
   endif
