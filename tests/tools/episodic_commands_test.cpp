@@ -42,7 +42,7 @@ TEST_CASE_FIXTURE(Program, "the demo draws its picture and retrieves at three le
   CHECK(out.find("siamese, tabby\n") != std::string::npos);
   CHECK(out.find("numeral 15 recall episode 15") != std::string::npos);
   CHECK(out.find("never saw is new") != std::string::npos);
-  CHECK(out.find("episodes  0  4  8 12 16 20 24 28 32\n") != std::string::npos);
+  CHECK(out.find("episodes  3  7 11 15 19 23 27 31 35\n") != std::string::npos);
   CHECK(read("shown/store.png").starts_with("\x89PNG"));
   CHECK(read("shown/episodes.png").starts_with("\x89PNG"));
 }

@@ -135,7 +135,7 @@ class StoreDemo {
     constexpr Region top{0, 0, 56, 12};
     Bytes buffer(Cue::bytes(model_.shape()));
     Cue cue = check(Cue::create(model_.engine(), buffer), "demo");
-    for (std::size_t column = 0; column < kinds; ++column) {
+    for (std::size_t column = 0; column < columns; ++column) {
       const std::size_t index = 5 * column;
       check(cue.see(numeral(index), top), "demo");
       const Recognition found = check(store_.recall(cue, picture_.view()), "demo");
@@ -163,13 +163,14 @@ class StoreDemo {
     }
     Bytes buffer(Hierarchy::bytes(stored, key_width, {}));
     const Hierarchy hierarchy = check(Hierarchy::sweep(memory, keys, buffer), "demo");
-    std::size_t index = 0;
-    while (index + 1 < hierarchy.level_count() && hierarchy.level(index).group_count < kinds)
-      ++index;
-    const Level level = hierarchy.level(index);
-    fmt::print("  With no labels, from beta {:.1f} there are {} concepts:\n", level.beta_from,
+    Level level = hierarchy.level(1);
+    for (std::size_t index = 2; index + 1 < hierarchy.level_count(); ++index) {
+      const Level other = hierarchy.level(index);
+      if (other.beta_to / other.beta_from > level.beta_to / level.beta_from) level = other;
+    }
+    fmt::print("  With no labels, the level that lasts longest has {} concepts:\n",
                level.group_count);
-    for (std::size_t group = 0; group < std::min(level.group_count, kinds); ++group) {
+    for (std::size_t group = 0; group < std::min(level.group_count, columns); ++group) {
       std::vector<EpisodeId> members;
       for (EpisodeId id = 0; id < stored; ++id) {
         if (level.groups[id] == group) members.push_back(id);
@@ -186,6 +187,7 @@ class StoreDemo {
   }
 
  private:
+  static constexpr std::size_t columns = 5;
   static constexpr std::size_t height = 28;
   static constexpr std::size_t width = 56;
   static constexpr StoreShape shape{stored, 20};
@@ -216,7 +218,7 @@ class StoreDemo {
   Bytes buffer_ = Bytes(Store::buffer_bytes(model_.shape(), shape, medium_.geometry()));
   Store store_ = open();
   Picture picture_{{height, width, 1}};
-  Sheet sheet_{gap + 4 * (height + gap), left(kinds)};
+  Sheet sheet_{gap + 4 * (height + gap), left(columns)};
 };
 
 }  // namespace
