@@ -52,19 +52,26 @@ DeviceTraces::DeviceTraces(Context& context, const MemoryRef& memory)
   active_.reserve(cues);
   outcomes_.reserve(cues);
   upload(memory);
+  warm_up();
+}
 
-  // A driver may leave the last of its compiling to a kernel's first launch.
-  Slab first = slab(shelves_[0], 1);
-  first.rows = 1;
-  context.launch(program_, compare_kernel, {1, 1, 1}, first, 0, 0.0F, 0.0F, shelves_[0].buffer,
-                 probes_, sums_);
-  context.launch(program_, gather_kernel, {1, 1, 1}, first, 1, shelves_[0].buffer, sums_,
-                 partials_);
+/// A driver may leave the last of its compiling to a kernel's first launch, and PoCL compiles once
+/// for small grids and once for large. With no cue, the kernels write nothing.
+void DeviceTraces::warm_up() {
+  const Shelf& shelf = shelves_[0];
+  const Slab nothing{};
+  for (const std::size_t items : {std::size_t{1}, items_for(shelf.capacity)}) {
+    context_.launch(program_, compare_kernel, {items, 1, 1}, nothing, 0, 0.0F, 0.0F, shelf.buffer,
+                    probes_, sums_);
+  }
+  context_.launch(program_, gather_kernel, {items_for(shape_.width), 1, 1}, nothing, 1,
+                  shelf.buffer, sums_, partials_);
 }
 
 void DeviceTraces::allocate_shelves() {
   const std::size_t bytes_per_row = round_up(row_bytes_, sizeof(float)) + sizeof(float);
-  const auto fit = std::max<std::size_t>(context_.buffer_limit() / bytes_per_row, 1);
+  const auto limit = static_cast<std::size_t>(context_.buffer_limit());
+  const std::size_t fit = std::max<std::size_t>(limit / bytes_per_row, 1);
   for (std::size_t first = 0; first < shape_.capacity && context_.ok(); first += fit) {
     const std::size_t rows = std::min(fit, shape_.capacity - first);
     shelves_.push_back({context_.allocate(rows * bytes_per_row, "the traces"), first, rows});

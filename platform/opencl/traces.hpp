@@ -50,6 +50,7 @@ class DeviceTraces final : public MemoryDevice {
   [[nodiscard]] Slab slab(const Shelf& shelf, std::size_t cues) const;
   [[nodiscard]] std::span<const Shelf> shelves_in_use() const;
   [[nodiscard]] std::size_t cue_stride() const { return round_up(slots_, kernels::logical_lanes); }
+  void warm_up();
   void upload(const MemoryRef& memory);
 
   void step(std::span<Lane> lanes);

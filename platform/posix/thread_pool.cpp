@@ -10,6 +10,9 @@
 #include <csignal>
 #include <mutex>
 #include <new>
+#include <span>
+
+#include "ecphor/arena.hpp"
 
 namespace ecphor {
 namespace {
@@ -17,13 +20,25 @@ namespace {
 /// Waking a thread takes longer than many a layer of a network, so threads stay awake this long.
 constexpr std::chrono::microseconds patience{200};
 
-struct Job {
-  std::size_t count;
-  Executor::Task task;
+/// The tasks that one thread starts on. A thread so gets much the same ones in job after job, and
+/// finds their data in its own cache.
+struct alignas(Arena::step) Share {
   std::atomic<std::size_t> next = 0;
+  std::size_t end = 0;
+};
 
-  void work(std::size_t thread) {
-    for (std::size_t index = next++; index < count; index = next++) task(index, thread);
+struct Job {
+  Executor::Task task;
+  std::span<Share> shares;
+
+  /// Its own share first, and then what is left of the others.
+  void work(std::size_t thread) const {
+    for (std::size_t turn = 0; turn < shares.size(); ++turn) {
+      Share& share = shares[(thread + turn) % shares.size()];
+      for (std::size_t index = share.next++; index < share.end; index = share.next++) {
+        task(index, thread);
+      }
+    }
   }
 };
 
@@ -60,8 +75,14 @@ class ThreadPool::Workers {
   [[nodiscard]] std::size_t count() const { return started_; }
 
   /// It waits only for the workers that joined in, and never for one that is slow to wake.
-  void run(Job& job) {
-    if (busy_.exchange(true)) return job.work(0);
+  void run(std::size_t tasks, Executor::Task task) {
+    if (busy_.exchange(true)) return Executor().run(tasks, task);
+    const Job job{task, std::span(shares_).first(started_ + 1)};
+    const std::size_t threads = job.shares.size();
+    for (std::size_t thread = 0, first = 0; thread < threads; ++thread) {
+      shares_[thread].next = first;
+      shares_[thread].end = first += (tasks - first) / (threads - thread);
+    }
     announce(&job, false);
     job.work(0);
 
@@ -73,7 +94,7 @@ class ThreadPool::Workers {
   }
 
  private:
-  void announce(Job* job, bool stop) {
+  void announce(const Job* job, bool stop) {
     std::unique_lock lock(mutex_);
     job_ = job;
     stop_ = stop;
@@ -102,7 +123,7 @@ class ThreadPool::Workers {
       auto lock = await(news_, [&] { return announcements_ != heard; });
       heard = announcements_;
       if (stop_) return;
-      Job* const job = job_;
+      const Job* const job = job_;
       if (job == nullptr) continue;
 
       ++joined_;
@@ -113,6 +134,7 @@ class ThreadPool::Workers {
     }
   }
 
+  std::array<Share, Executor::max_threads> shares_;
   std::array<pthread_t, Executor::max_threads> handles_{};
   std::size_t started_ = 0;
   std::atomic<std::size_t> numbered_ = 0;
@@ -123,7 +145,7 @@ class ThreadPool::Workers {
   std::condition_variable left_;
   std::atomic<std::size_t> announcements_ = 0;
   std::atomic<std::size_t> joined_ = 0;
-  Job* job_ = nullptr;
+  const Job* job_ = nullptr;
   bool stop_ = false;
 };
 
@@ -141,9 +163,6 @@ ThreadPool::~ThreadPool() = default;
 
 std::size_t ThreadPool::threads() const { return workers_->count() + 1; }
 
-void ThreadPool::run(std::size_t count, Executor::Task task) {
-  Job job{count, task};
-  workers_->run(job);
-}
+void ThreadPool::run(std::size_t count, Executor::Task task) { workers_->run(count, task); }
 
 }  // namespace ecphor

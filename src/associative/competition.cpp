@@ -122,10 +122,10 @@ Outcome open_contest(const Contest& contest, const Field& field, Range range) {
   return outcome;
 }
 
-Rule rule_to_go_on(const Field& field, const Outcome& so_far) {
-  Rule rule = so_far.rule;
-  rule.negligible = static_cast<float>(so_far.totals.magnitudes * skippable_share(field));
-  return rule;
+Outcome go_on_from(const Field& field, const Outcome& so_far) {
+  Outcome start{.rule = so_far.rule, .range = so_far.range, .totals = {}};
+  start.rule.negligible = static_cast<float>(so_far.totals.magnitudes * skippable_share(field));
+  return start;
 }
 
 Status contend(const Field& field, kernels::Run part, const Contest& contest, Scorer scorer,

@@ -104,11 +104,11 @@ bool needs_all_scores(const Contest& contest);
 /// The outcome before any trace is weighed: where no score is needed, and where all are there.
 Outcome open_contest(const Contest& contest);
 Outcome open_contest(const Contest& contest, const Field& field, kernels::Range range);
-/// The rule that a further part starts from. It skips what is already known to be negligible.
-kernels::Rule rule_to_go_on(const Field& field, const Outcome& so_far);
+/// What a further part starts from: no totals, but the range and what is known to be negligible.
+Outcome go_on_from(const Field& field, const Outcome& so_far);
 
 Result<kernels::Range> score_part(const Field& field, kernels::Run part, Scorer scorer);
-/// Scores, weighs and reads out a part, into an outcome that has only a rule so far.
+/// Scores, weighs and reads out a part, into an outcome that has no totals so far.
 Status contend(const Field& field, kernels::Run part, const Contest& contest, Scorer scorer,
                const ReadOut& read_out, Outcome& outcome);
 

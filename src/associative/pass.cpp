@@ -43,7 +43,7 @@ void Pass::start_wave() {
     next_ = 0;
   }
   wave_end_ = std::min(next_ + wave_size_, parts_);
-  wave_rule_ = rule_to_go_on(search_.field(), outcome_);
+  wave_start_ = go_on_from(search_.field(), outcome_);
 }
 
 Result<Outcome> Pass::work(std::size_t index, const Scratch& scratch) const {
@@ -55,7 +55,7 @@ Result<Outcome> Pass::work(std::size_t index, const Scratch& scratch) const {
     return search_.score({first, count}, scratch.weights);
   };
 
-  Outcome outcome{.rule = wave_rule_, .totals = {}};
+  Outcome outcome = wave_start_;
   if (scoring_) {
     const auto range = score_part(field, part, scorer);
     if (!range) return range.status();

@@ -53,7 +53,7 @@ class Pass {
   bool scoring_;  ///< A competition that must see every score goes over the parts twice.
   std::size_t next_ = 0;
   std::size_t wave_end_ = 0;
-  kernels::Rule wave_rule_;
+  Outcome wave_start_;
   Outcome outcome_;
   Status status_ = Status::ok;
 };

@@ -73,7 +73,8 @@ Search::Search(MemoryRef& memory, const RetrieveOptions& options)
       work_(memory.workspace_),
       keys_{memory.contents_.keys, memory.contents_.scales, memory_layout::stride(width()),
             width()},
-      contest_(contest_of(options)) {
+      contest_(contest_of(options)),
+      terms_(Terms::of(options)) {
   const std::size_t fit = cached_bytes / shape().trace_bytes();
   field_ = {
       .kernels = &memory.isa_.retrieval(options.reproducible),

@@ -18,6 +18,8 @@ struct Source {
 struct Terms {
   kernels::Term score;
   std::optional<kernels::Term> divisor{};
+
+  static Terms of(const RetrieveOptions& options);
 };
 
 /// Works in the memory's workspace, so there is one at a time. The options must outlive it.
@@ -39,7 +41,7 @@ class Search {
   /// Makes `probe()` from the state.
   Status prepare_probe();
   [[nodiscard]] const kernels::Probe& probe() const { return probe_; }
-  [[nodiscard]] Terms terms() const;
+  [[nodiscard]] const Terms& terms() const { return terms_; }
   /// Scores one chunk. `spare` has room for as many floats.
   Status score(kernels::Run run, float* spare) const;
   /// Turns the sums of the terms, the first of which lie where the scores do, into the scores.
@@ -99,6 +101,7 @@ class Search {
   kernels::Rows keys_;
   Field field_{};
   Contest contest_;
+  Terms terms_;
   kernels::Probe probe_{};
   float cue_length_ = 0;
   bool incomplete_ = false;

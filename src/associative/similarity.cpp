@@ -79,14 +79,14 @@ Status Search::prepare_rem_probe() {
   return any ? Status::ok : Status::all_missing;
 }
 
-Terms Search::terms() const {
-  switch (options_->similarity) {
+Terms Terms::of(const RetrieveOptions& options) {
+  switch (options.similarity) {
     case Similarity::euclidean: return {Term::square};
     case Similarity::dot: return {Term::product};
     case Similarity::cosine: return {Term::product, Term::norm};
     case Similarity::minkowski:
-      if (options_->r == 1) return {Term::absolute};
-      return {options_->r == 2 ? Term::square : Term::power};
+      if (options.r == 1) return {Term::absolute};
+      return {options.r == 2 ? Term::square : Term::power};
     case Similarity::minerva: return {Term::product, Term::overlap};
     case Similarity::rem: break;
   }
@@ -95,9 +95,8 @@ Terms Search::terms() const {
 
 Status Search::score(kernels::Run run, float* spare) const {
   const auto& compare = field_.kernels->compare[static_cast<std::size_t>(shape().storage)];
-  const Terms sums = terms();
-  compare[static_cast<std::size_t>(sums.score)](keys_, run, probe_, field_.scores + run.first);
-  if (sums.divisor) compare[static_cast<std::size_t>(*sums.divisor)](keys_, run, probe_, spare);
+  compare[static_cast<std::size_t>(terms_.score)](keys_, run, probe_, field_.scores + run.first);
+  if (terms_.divisor) compare[static_cast<std::size_t>(*terms_.divisor)](keys_, run, probe_, spare);
   return score_sums(run, spare);
 }
 
@@ -114,7 +113,7 @@ Status Search::score_sums(kernels::Run run, const float* divisors) const {
   } else if (options.similarity == Similarity::minerva) {
     kernels.divide(scores, divisors, strengths, run.count, false, 1);
   } else if (options.similarity == Similarity::minkowski) {
-    if (terms().score == Term::power) {
+    if (terms_.score == Term::power) {
       kernels::Range sums;
       kernels.widen(sums, scores, strengths, run.count);
       if (sums.highest > 0x1p100F) return Status::overflow;

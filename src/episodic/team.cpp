@@ -4,6 +4,7 @@
 
 #include "ecphor/forward.hpp"
 #include "episodic/networks.hpp"
+#include "episodic/stencil.hpp"
 
 namespace ecphor {
 namespace {
@@ -28,7 +29,7 @@ class SharedOperators : public CpuOperators {
   }
 
   void convolve(Site site, const Map& input, const Map& output) {
-    share(canvas().positions, cost_of(site) * output.phases,
+    share(canvas().positions, cost_of(site),
           [&](CellRange span, std::size_t) { convolve_span(site, input, output, span); });
     finish_map(site, output);
   }
@@ -47,7 +48,8 @@ class SharedOperators : public CpuOperators {
  private:
   [[nodiscard]] std::uint64_t cost_of(Site site) const {
     const MatrixShape matrix = matrix_shape(shape(), site.role);
-    return std::uint64_t{matrix.rows} * matrix.depth;
+    const auto phases = static_cast<std::uint64_t>(stencil_of(site.role).output_phases);
+    return phases * phases * matrix.rows * matrix.depth;
   }
 
   /// `cost` is the multiply-adds of one position.

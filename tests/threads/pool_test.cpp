@@ -16,13 +16,22 @@ std::atomic<std::size_t> allocations = 0;
 }  // namespace
 
 // NOLINTBEGIN(misc-new-delete-overloads)
-void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
+void* operator new(std::size_t bytes, std::align_val_t alignment, const std::nothrow_t&) noexcept {
   ++allocations;
-  return std::malloc(bytes);
+  const auto step = static_cast<std::size_t>(alignment);
+  return std::aligned_alloc(step, (bytes / step + 1) * step);
+}
+void* operator new(std::size_t bytes, std::align_val_t alignment) {
+  return operator new(bytes, alignment, std::nothrow);
+}
+void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
+  return operator new (bytes, std::align_val_t{alignof(std::max_align_t)});
 }
 void* operator new(std::size_t bytes) { return operator new(bytes, std::nothrow); }
-[[gnu::noinline]] void operator delete(void* bytes) noexcept { std::free(bytes); }
-[[gnu::noinline]] void operator delete(void* bytes, std::size_t) noexcept { std::free(bytes); }
+void operator delete(void* bytes) noexcept { std::free(bytes); }
+void operator delete(void* bytes, std::size_t) noexcept { std::free(bytes); }
+void operator delete(void* bytes, std::align_val_t) noexcept { std::free(bytes); }
+void operator delete(void* bytes, std::size_t, std::align_val_t) noexcept { std::free(bytes); }
 // NOLINTEND(misc-new-delete-overloads)
 
 namespace ecphor::tests {

@@ -2,7 +2,7 @@
 need ocl-icd-opencl-dev pocl-opencl-icd oclgrind
 configure build
 # A build that was set up before those packages came has not seen them.
-[[ -d build/tests/opencl/opencl-tests.p ]] || { meson configure --clearcache build && meson setup --reconfigure build; }
+[[ -d build/tests/opencl/opencl-tests.p ]] || meson setup --reconfigure build
 ninja -C build ecphor tests/opencl/opencl-tests tests/opencl/faulty-driver.so
 
 # Oclgrind exits with 0 whatever it finds, and starts a --log afresh for each context. So it is its

@@ -49,10 +49,12 @@ std::vector<Trace> memorize_each(Engine& engine, Image image, MemorizeOptions op
 void each_image(Engine& engine, std::size_t count, FunctionRef<void(std::size_t, Engine&)> work) {
   std::vector<std::exception_ptr> errors(engine.threads());
   Progress progress("remembering and recalling");
+  double share = 0;  // thread 0's pace stands for all
+  const double step = static_cast<double>(errors.size()) / static_cast<double>(count);
   engine.each(count, [&](std::size_t index, Engine& own, std::size_t thread) {
     try {
       if (!errors[thread]) work(index, own);
-      if (thread == 0) progress.show(static_cast<double>(index) / static_cast<double>(count));
+      if (thread == 0) progress.show(std::min(share += step, 1.0));
     } catch (...) {
       errors[thread] = std::current_exception();
     }
