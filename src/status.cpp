@@ -38,6 +38,7 @@ const char* message(Status status) {
     case Status::device_build_failed: return "the device could not compile the kernels";
     case Status::device_full: return "there is not enough memory for the device";
     case Status::device_failed: return "the device failed";
+    case Status::stopped: return "the caller stopped it";
   }
   return "unknown status";
 }

@@ -61,6 +61,14 @@ class Classifier {
   /// stored ones, evenly spaced. It costs twice as much as learning that many.
   Status tune(std::size_t trials);
 
+  // All that has been learnt, as a byte image like a memory's. The options are not in it.
+
+  [[nodiscard]] std::uint64_t image_bytes() const;
+  /// Returns the bytes written. `image` must be aligned.
+  Result<std::size_t> save(std::span<std::byte> image) const;
+  /// Goes on from an image of a classifier of the same shape.
+  Status load(std::span<const std::byte> image);
+
   /// In force now. It means nothing where the options leave no beta to tune.
   [[nodiscard]] float beta() const;
   [[nodiscard]] const MemoryRef& memory() const { return memory_; }
@@ -81,6 +89,14 @@ class Classifier {
     }
   };
 
+  struct Tuning {
+    float log_spread = 0;  ///< Of the scores below the best; betas are relative to it.
+    float spread_trials = 0;
+    std::array<float, candidates> merits{};
+  };
+
+  struct ImageHeader;
+
   Classifier(MemoryRef memory, const Buffers& buffers, std::size_t classes,
              const ClassifierOptions& options)
       : memory_(std::move(memory)), buffers_(buffers), classes_(classes), options_(options) {}
@@ -90,18 +106,16 @@ class Classifier {
   Status check_trial(Vector features, std::int32_t label, float strength) const;
   Vector standardized(Vector features);
   void update_standard(Vector features);
-  /// Counts one trial towards the scale of the scores, towards the candidates' merits, or both.
-  void assess(Vector cue, std::int32_t label, bool scale, bool merits);
+  /// Counts one trial towards the scale of the scores, towards the candidates' merits, or both. It
+  /// fails only if it is stopped.
+  Status assess(Vector cue, std::int32_t label, bool scale, bool merits);
 
   MemoryRef memory_;
   Buffers buffers_;
   std::size_t classes_;
   ClassifierOptions options_;
   std::uint64_t trials_ = 0;
-
-  float log_spread_ = 0;  ///< Of the scores below the best; betas are relative to it.
-  float spread_trials_ = 0;
-  std::array<float, candidates> merits_{};
+  Tuning tuning_;
 };
 
 }  // namespace ecphor

@@ -131,6 +131,8 @@ class MemoryRef {
 
   Status write(Id id, Vector trace, std::int32_t label, const Entry& entry);
   [[nodiscard]] MemoryRef reader(const memory_layout::Workspace& workspace) const;
+  static memory_layout::Contents contents_of(std::span<const std::byte> image,
+                                             const MemoryShape& shape);
   void recount(std::size_t slots);
 
   MemoryShape shape_;

@@ -8,6 +8,7 @@
 #include <limits>
 #include <optional>
 
+#include "ecphor/function_ref.hpp"
 #include "ecphor/view.hpp"
 
 namespace ecphor {
@@ -82,6 +83,10 @@ struct RetrieveOptions {
   bool leave_saddles = false;
   /// The same bits on every CPU, for a little speed.
   bool reproducible = false;
+
+  /// Asked before each step, on any of the memory's threads. True ends the retrieval with
+  /// Status::stopped. Like the vectors above, it is borrowed.
+  FunctionRef<bool()> stop{};
 };
 
 enum class Ending : std::uint8_t { converged, step_limit };

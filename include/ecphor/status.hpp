@@ -52,6 +52,8 @@ enum class [[nodiscard]] Status : std::uint8_t{
     device_build_failed,
     device_full,
     device_failed,
+
+    stopped,
 };
 
 /// One clause in English that names the cause. The text lives as long as the program.

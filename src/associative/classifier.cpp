@@ -64,13 +64,15 @@ bool Classifier::tunes() const {
 
 /// Half octaves, from an eighth of 1 / spread up.
 float Classifier::candidate(std::size_t index) const {
-  return spread_trials_ > 0 ? numbers::exp2(static_cast<float>(index) / 2 - 3 - log_spread_)
-                            : numbers::infinity;
+  return tuning_.spread_trials > 0
+             ? numbers::exp2(static_cast<float>(index) / 2 - 3 - tuning_.log_spread)
+             : numbers::infinity;
 }
 
 float Classifier::beta() const {
   if (!tunes()) return options_.retrieval.beta.value_or(1);
-  return candidate(static_cast<std::size_t>(std::ranges::max_element(merits_) - merits_.begin()));
+  return candidate(
+      static_cast<std::size_t>(std::ranges::max_element(tuning_.merits) - tuning_.merits.begin()));
 }
 
 Vector Classifier::standardized(Vector features) {
@@ -113,16 +115,17 @@ void Classifier::update_standard(Vector features) {
   }
 }
 
-void Classifier::assess(Vector cue, std::int32_t label, bool scale, bool merits) {
+Status Classifier::assess(Vector cue, std::int32_t label, bool scale, bool merits) {
   auto search = Search::start(memory_, cue, options_.retrieval);
-  if (!search) return;
-  const auto outcome = search->weigh();
-  if (!outcome) return;  // a trial that cannot be predicted says nothing about beta
+  const auto outcome = search ? search->weigh() : search.status();
+  // A trial that cannot be predicted says nothing about beta.
+  if (!outcome) return outcome.status() == Status::stopped ? Status::stopped : Status::ok;
   const float best = outcome->range.highest;
 
   if (const auto gap = scale ? log_gap(search->field(), best) : std::nullopt) {
-    spread_trials_ = merits ? std::min(spread_trials_ + 1, tuning_trials) : spread_trials_ + 1;
-    log_spread_ += (*gap - log_spread_) / spread_trials_;
+    tuning_.spread_trials =
+        merits ? std::min(tuning_.spread_trials + 1, tuning_trials) : tuning_.spread_trials + 1;
+    tuning_.log_spread += (*gap - tuning_.log_spread) / tuning_.spread_trials;
   }
 
   const Labelled traces{search->field(), search->labels(), classes_};
@@ -134,9 +137,10 @@ void Classifier::assess(Vector cue, std::int32_t label, bool scale, bool merits)
     float brier = 0;
     for (const float error : probabilities) brier += error * error;
     // Accuracy decides; the Brier score breaks its many ties towards honest probabilities.
-    if (scale) merits_[index] *= 1 - 1 / tuning_trials;
-    merits_[index] += (right ? 1.0F : 0.0F) - brier * 0x1p-8F;
+    if (scale) tuning_.merits[index] *= 1 - 1 / tuning_trials;
+    tuning_.merits[index] += (right ? 1.0F : 0.0F) - brier * 0x1p-8F;
   }
+  return Status::ok;
 }
 
 Result<Decision> Classifier::predict(Vector features, MutableVector probabilities) {
@@ -156,10 +160,9 @@ Status Classifier::check_trial(Vector features, std::int32_t label, float streng
 }
 
 Status Classifier::learn(Vector features, std::int32_t label, float strength) {
-  const Status status = check_trial(features, label, strength);
-  if (status != Status::ok) return status;
-  if (tunes()) assess(standardized(features), label, true, true);
-  return store(features, label, strength);
+  Status status = check_trial(features, label, strength);
+  if (status == Status::ok && tunes()) status = assess(standardized(features), label, true, true);
+  return status == Status::ok ? store(features, label, strength) : status;
 }
 
 Status Classifier::store(Vector features, std::int32_t label, float strength) {
@@ -179,8 +182,7 @@ Status Classifier::tune(std::size_t trials) {
   if (memory_.size() == 0) return Status::empty;
   if (!tunes() || memory_.size() == 1) return Status::ok;
 
-  log_spread_ = spread_trials_ = 0;
-  merits_ = {};
+  const Tuning before = std::exchange(tuning_, {});
   const std::uint64_t count = std::min(trials, memory_.size());
   const std::span cue(buffers_.trial, memory_.shape().width);
   for (const bool merits : {false, true}) {
@@ -191,8 +193,12 @@ Status Classifier::tune(std::size_t trials) {
           static_cast<Id>((index * memory_.size() + (count < memory_.size() ? offset : 0)) / count);
       static_cast<void>(memory_.read(id, cue));
       const float strength = std::exchange(memory_.contents_.strengths[id], 0.0F);
-      assess(cue, memory_.contents_.labels[id], !merits, merits);
+      const Status status = assess(cue, memory_.contents_.labels[id], !merits, merits);
       memory_.contents_.strengths[id] = strength;
+      if (status != Status::ok) {
+        tuning_ = before;
+        return status;
+      }
     }
   }
   return Status::ok;

@@ -29,13 +29,6 @@ MemoryShape in_use(MemoryShape shape, std::size_t slots) {
   return shape;
 }
 
-/// Contents has no const twin; a memory over a const image refuses to write.
-Contents contents_of(std::span<const std::byte> image, const MemoryShape& shape) {
-  Arena arena(
-      {const_cast<std::byte*>(image.data()) + sizeof(Header), image.size() - sizeof(Header)});
-  return Contents::carve(arena, shape);
-}
-
 /// Copies the first `shape.capacity` slots.
 void copy_slots(const Contents& from, const Contents& to, const MemoryShape& shape) {
   const std::size_t slots = shape.capacity;
@@ -77,6 +70,13 @@ bool is_sound(const Contents& contents, const MemoryShape& shape, const std::byt
 }
 
 }  // namespace
+
+/// Contents has no const twin; a memory over a const image refuses to write.
+Contents MemoryRef::contents_of(std::span<const std::byte> image, const MemoryShape& shape) {
+  Arena arena(
+      {const_cast<std::byte*>(image.data()) + sizeof(Header), image.size() - sizeof(Header)});
+  return Contents::carve(arena, shape);
+}
 
 std::uint64_t MemoryRef::image_bytes() const {
   return sizeof(Header) + memory_layout::bytes_of<Contents>(in_use(shape_, slots_));

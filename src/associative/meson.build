@@ -2,6 +2,7 @@ sources += files(
   'batch.cpp',
   'choice.cpp',
   'classifier.cpp',
+  'classifier_image.cpp',
   'competition.cpp',
   'encoding.cpp',
   'hierarchy.cpp',

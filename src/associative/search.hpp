@@ -38,7 +38,7 @@ class Search {
 
   // The stages of those, for batches and devices. k is in similarity.cpp.
 
-  /// Makes `probe()` from the state.
+  /// Begins a step: asks whether to stop, and makes `probe()` from the state.
   Status prepare_probe();
   [[nodiscard]] const kernels::Probe& probe() const { return probe_; }
   [[nodiscard]] const Terms& terms() const { return terms_; }

@@ -17,6 +17,7 @@ float weight_at(Vector weights, std::size_t feature) {
 
 Status Search::prepare_probe() {
   const RetrieveOptions& options = *options_;
+  if (options.stop && options.stop()) return Status::stopped;
   const bool weighted = !options.weights.empty();
   probe_ = {work_.state, work_.feature_weights, !weighted && !incomplete_, options.r};
   if (options.similarity == Similarity::euclidean) probe_.factor = -0.5F;

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "ecphor/envelope.hpp"
 #include "readers/table.hpp"
 #include "support/memories.hpp"
 
@@ -35,6 +36,12 @@ class Rig {
     const auto right = std::ranges::count_if(
         trials, [&](const Trial& each) { return guess(each.rates) == each.label; });
     return static_cast<double>(right) / static_cast<double>(trials.size());
+  }
+
+  [[nodiscard]] Bytes image() const {
+    Bytes bytes(classifier_.image_bytes());
+    CHECK(must(classifier_.save(bytes)) == bytes.size());
+    return bytes;
   }
 
   Floats chances;
@@ -209,6 +216,61 @@ TEST_CASE("on IT neurons, decoding is back within 5 points 100 trials after rate
   MESSAGE("batch ", baseline, "; after the fall, mean ", plain::sum(accuracies) / 20, ", worst ",
           std::ranges::min(accuracies));
   CHECK(plain::sum(accuracies) / 20 >= baseline - 0.05);
+}
+
+TEST_CASE("a classifier goes on from its image as if it had never paused") {
+  Random random(20);
+  const ClassifierOptions options{.standardize_over = 20, .decay = 0.99F, .overwrite_oldest = true};
+  for (const std::size_t before : {0U, 7U, 45U}) {
+    Rig first({30, 40, 4}, options);
+    Rig second({30, 40, 4}, options);
+    first.learn(simulate(before, random));
+    second.learn(simulate(12, random));
+    must(second->load(first.image()));
+
+    const Trials later = simulate(25, random);
+    first.learn(later);
+    second.learn(later);
+    CHECK(first.guess(later[0].rates) == second.guess(later[0].rates));
+    CHECK(first.chances == second.chances);
+    CHECK(first.image() == second.image());
+  }
+}
+
+TEST_CASE("a classifier refuses an image that is not its own kind, and stays as it was") {
+  Random random(21);
+  Rig rig({30, 40, 4});
+  rig.learn(simulate(12, random));
+  Bytes image = rig.image();
+  CHECK(rig->save(std::span(image).first(image.size() - 1)).status() == Status::buffer_too_small);
+  CHECK(rig->load(std::span(image).first(image.size() - 1)) == Status::truncated);
+  CHECK(Rig({31, 40, 4})->load(image) == Status::wrong_shape);
+
+  const auto with = [&](std::size_t offset, std::uint32_t word) {
+    Bytes changed = image;
+    std::ranges::copy(std::as_bytes(std::span(&word, 1)), &changed[offset]);
+    Envelope::seal(changed, {{'E', 'C', 'P', 'C'}, 1});
+    return changed;
+  };
+  // The trials, the spread, its trials, a merit, a mean, a variance and the memory's checksum.
+  for (const std::size_t offset : {32U, 40U, 44U, 48U, 176U, 336U, 520U}) {
+    CHECK_MESSAGE(rig->load(with(offset, 0xffffffffU)) == Status::malformed, offset);
+  }
+  CHECK(Rig({30, 40, 2})->load(with(24, 2)) == Status::malformed);  // labels past its classes
+  CHECK(rig.image() == image);
+}
+
+TEST_CASE("learning and tuning that are stopped change nothing") {
+  Random random(22);
+  int steps_left = 1000;
+  const auto stop = [&] { return --steps_left < 0; };
+  Rig rig({30, 40, 4}, {.retrieval = {.stop = stop}});
+  rig.learn(simulate(20, random));
+  const Bytes before = rig.image();
+  steps_left = 25;
+  CHECK(rig->tune(20) == Status::stopped);
+  CHECK(rig->learn(simulate(1, random)[0].rates, 0) == Status::stopped);
+  CHECK(rig.image() == before);
 }
 
 }  // namespace ecphor::tests

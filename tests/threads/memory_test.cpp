@@ -1,3 +1,5 @@
+#include <atomic>
+
 #include "ecphor/hierarchy.hpp"
 #include "support/batches.hpp"
 #include "threads/pools.hpp"
@@ -137,6 +139,34 @@ TEST_CASE("a sweep tries the same betas and finds the same groups on any threads
       CHECK(sweep(*memory, traces, options, 1) == alone);
     });
   }
+}
+
+TEST_CASE("a retrieval, a batch and a sweep can be stopped between steps, on any threads") {
+  Random random(6);
+  const Traces traces = random_traces(20, 5, random);
+  const Floats values = joined(traces);
+  Filled memory(traces);
+  std::atomic<int> steps_left = 0;
+  const auto stop = [&] { return --steps_left < 0; };
+  with_each_executor([&](Executor executor) {
+    const Lent lent(*memory, executor);
+    steps_left = 2;
+    const Answers single = one_by_one(*memory, {traces[0]}, {.beta = 3, .stop = stop});
+    CHECK(single.statuses[0] == Status::stopped);
+    CHECK(single.states == Floats(5, -7));
+
+    steps_left = 6;
+    const Answers batch = as_a_batch(*memory, traces, {.steps = 1, .stop = stop});
+    CHECK(std::ranges::count(batch.statuses, Status::ok) == 6);
+    CHECK(std::ranges::count(batch.statuses, Status::stopped) == 14);
+
+    steps_left = 2000;
+    const HierarchyOptions options{.retrieval = {.stop = stop}};
+    Bytes buffer(Hierarchy::bytes(20, 5, options, executor.threads()));
+    CHECK(Hierarchy::sweep(*memory, {values.data(), {20, 5}}, buffer, options).status() ==
+          Status::stopped);
+    CHECK(steps_left >= -32);  // once for each beta of a round, at most
+  });
 }
 
 TEST_CASE("a memory's threads take a buffer of an exact size, and a refusal changes nothing") {
