@@ -5,6 +5,7 @@ library_args = ['-fno-exceptions', '-fno-rtti', '-ffp-contract=off', '-fno-math-
 
 platform_sources = []
 platform_deps = []
+path_optimization = get_option('b_sanitize') == 'none' ? '2' : '1'
 # What a user's own code is compiled and linked with, beside the library and xtensor.
 usage_dep = declare_dependency()
 # Start-up code for the tests and the example, where there is no operating system.
@@ -76,6 +77,6 @@ foreach name, path : paths
     cpp_args: library_args + path[1],
     dependencies: path_deps,
     include_directories: library_includes,
-    override_options: [get_option('b_sanitize') == 'none' ? 'optimization=2' : 'optimization=1'],
+    override_options: ['optimization=' + path_optimization],
   )
 endforeach

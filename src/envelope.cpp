@@ -4,13 +4,13 @@
 #include <cstring>
 
 #include "ecphor/arena.hpp"
+#include "machine.hpp"
 
 namespace ecphor {
 namespace {
 
-// zlib is not there on a microcontroller. Four tables take a word a step, but each is 1 KiB, so a
-// 32-bit machine has one.
-constexpr bool by_words = sizeof(void*) > 4;
+// zlib is not there on a microcontroller. Four tables take a word a step, but each is 1 KiB.
+constexpr bool by_words = !machine::scarce_flash;
 constexpr auto crc_tables = [] {
   std::array<std::array<std::uint32_t, 256>, by_words ? 4 : 1> tables{};
   for (std::uint32_t byte = 0; byte < 256; ++byte) {

@@ -16,7 +16,7 @@ using ecphor::Status;
 using ecphor::Store;
 
 // A real board would put its flash driver behind a Medium. RAM stands in for it here.
-constexpr ecphor::StoreShape episodes{.capacity = 32, .keep = 40};
+constexpr ecphor::StoreShape episodes{.capacity = 32, .keep = 20};
 constexpr std::uint32_t word = 4;
 constexpr std::uint32_t sector = 1024;
 constexpr std::uint32_t flash_bytes = Store::medium_bytes(digits_shape, episodes, word, sector);
@@ -42,25 +42,33 @@ void show(const Picture& image) {
   }
 }
 
-/// Which numeral it recalls, or -1.
-[[gnu::noinline]] int remember_and_recall() {
+bool remember(Store& store, int numeral) {
+  draw(numeral, picture);
+  return store.remember(picture, {.attention = {.cells_per_step = 10}, .tag = numeral}).status() ==
+         Status::ok;
+}
+
+/// Draws the episode whose left half is most like the numeral's, and returns its tag, or -1.
+int recall(Store& store, ecphor::Cue& cue, int numeral) {
+  draw(numeral, picture);
+  if (cue.see(picture, ecphor::Region{.width = 28, .height = 28}) != Status::ok) return -1;
+  const auto found = store.recall(cue, picture);
+  return found ? found->best[0].episode.tag : -1;
+}
+
+/// Whether the 4 of 40 brings 48 back.
+bool remember_and_recall() {
   static auto engine = digits_open(arena);
   static ecphor::RamMedium medium(flash, sector, word);
-  if (!engine || Store::format(medium, engine->model(), episodes) != Status::ok) return -1;
+  if (!engine || Store::format(medium, engine->model(), episodes) != Status::ok) return false;
   static auto store = Store::open(medium, *engine, store_buffer);
   static auto cue = ecphor::Cue::create(*engine, cue_buffer);
-  if (!store || !cue) return -1;
+  if (!store || !cue) return false;
 
   for (const int numeral : {12, 36, 48, 75}) {
-    draw(numeral, picture);
-    const ecphor::RememberOptions options{.attention = {ecphor::Attention::glance}, .tag = numeral};
-    if (!store->remember(picture, options)) return -1;
+    if (!remember(*store, numeral)) return false;
   }
-
-  draw(40, picture);
-  if (cue->see(picture, ecphor::Region{.width = 28, .height = 28}) != Status::ok) return -1;
-  const auto found = store->recall(*cue, picture);
-  return found ? found->best[0].episode.tag : -1;
+  return recall(*store, *cue, 40) == 48;
 }
 
 void set_pattern(std::uint32_t bits) {
@@ -68,7 +76,7 @@ void set_pattern(std::uint32_t bits) {
 }
 
 /// Whether a pattern with five wrong bits settles on the one that was stored.
-[[gnu::noinline]] bool settle() {
+bool settle() {
   constexpr std::array<std::uint32_t, 3> patterns{0x0f0f3c3c, 0xff0055aa, 0x3366cc99};
   for (const std::uint32_t bits : patterns) {
     set_pattern(bits);
@@ -84,7 +92,7 @@ void set_pattern(std::uint32_t bits) {
 }  // namespace
 
 int main() {
-  const bool recalled = remember_and_recall() == 48;
+  const bool recalled = remember_and_recall();
   show(picture);
   say(recalled ? "recalled 48 from its 4\n" : "recall failed\n");
   const bool settled = settle();

@@ -89,10 +89,13 @@ class Store {
   Result<Recognition> search(const Cue& cue, const SearchOptions& options = {});
   Result<Recognition> search(Image image, const SearchOptions& options = {});
 
-  Status recall(EpisodeId id, MutableImage picture, const GistOptions& options = {});
+  Status recall(EpisodeId id, MutableImage picture, const GistOptions& options);
   /// Searches, and recalls the best episode whether it is familiar or not.
-  Result<Recognition> recall(const Cue& cue, MutableImage picture, const GistOptions& gist = {},
+  Result<Recognition> recall(const Cue& cue, MutableImage picture, const GistOptions& gist,
                              const SearchOptions& options = {});
+  // The same with no options. A firmware that calls only these does not link the gist's code.
+  Status recall(EpisodeId id, MutableImage picture);
+  Result<Recognition> recall(const Cue& cue, MutableImage picture);
 
   /// Few-shot: the tagged episodes vote by the cosine of their keys with the image's, each class
   /// with the same prior. Every tag must be below `probabilities.size()`. Returns the likeliest
@@ -129,6 +132,8 @@ class Store {
   void close_gap(std::size_t index, std::size_t count);
   Status make_room();
   Result<MemorizeOptions> limited(MemorizeOptions options) const;
+  Status recognize(const Cue& cue, SearchOptions options, Recognition& recognition);
+  Status add(const Cue& cue, const RememberOptions& options, Remembered& result);
   Result<float> compose(const Cue& cue, const RememberOptions& options);
   std::optional<std::size_t> choose_victim(const RememberOptions& options);
 

@@ -59,7 +59,7 @@ struct Dsp {
 
   [[gnu::noinline, gnu::flatten]] static void multiply_add(BlockSums& sums, const Slice& slice,
                                                            std::size_t positions) {
-    constexpr std::size_t capacity = 16;
+    constexpr std::size_t capacity = 8;
     std::array<Step, capacity> steps;
     const auto put = [&](std::size_t index, const std::int8_t* block, const Quad* quads) {
       steps[index].quads = quads;

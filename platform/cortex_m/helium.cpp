@@ -48,7 +48,7 @@ struct Helium {
 
   [[gnu::noinline, gnu::flatten]] static void multiply_add(BlockSums& sums, const Slice& slice,
                                                            std::size_t positions) {
-    constexpr std::size_t capacity = 32;
+    constexpr std::size_t capacity = 16;
     std::array<FourSteps, capacity / 4> staged;
     const uint32x4_t row_offsets{0, 16, 32, 48};
     const auto put = [&](std::size_t index, const std::int8_t* block, const Quad* quads) {
@@ -74,20 +74,14 @@ struct Helium {
 constexpr const Retrieval& scalar = retrieval_for<ScalarLanes, false>;
 
 /// To save flash, only the kernels that most retrievals spend their time in are compiled again.
-/// Halves are not among them, as GNU as 2.40 encodes their conversion wrongly.
-template <class Element>
-constexpr void vectorize(Retrieval& retrieval, Storage storage) {
-  using Kernels = RowKernels<HeliumLanes, Element, true>;
-  auto& compare = retrieval.compare[static_cast<std::size_t>(storage)];
-  compare[static_cast<std::size_t>(Term::square)] = Kernels::template compare<Term::square>;
-  compare[static_cast<std::size_t>(Term::product)] = Kernels::template compare<Term::product>;
-  retrieval.gather[static_cast<std::size_t>(storage)] = Kernels::gather;
-}
-
+/// (For halves, GNU as 2.40 also encodes the conversion wrongly.)
 constexpr Retrieval fast = [] {
+  using Kernels = RowKernels<HeliumLanes, float, true>;
+  constexpr auto f32 = static_cast<std::size_t>(Storage::f32);
   Retrieval retrieval = scalar;
-  vectorize<float>(retrieval, Storage::f32);
-  vectorize<std::int8_t>(retrieval, Storage::i8);
+  retrieval.compare[f32][static_cast<std::size_t>(Term::square)] = Kernels::compare<Term::square>;
+  retrieval.compare[f32][static_cast<std::size_t>(Term::product)] = Kernels::compare<Term::product>;
+  retrieval.gather[f32] = Kernels::gather;
   return retrieval;
 }();
 

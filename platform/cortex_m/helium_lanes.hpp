@@ -21,7 +21,6 @@ struct HeliumLanes {
   static Int splat(std::signed_integral auto value) { return vdupq_n_s32(value); }
 
   static Float load(const float* from) { return vldrwq_f32(from); }
-  static Float load(const std::int8_t* from) { return to_float(vldrbq_s32(from)); }
   static Int load(const std::int32_t* from) { return vldrwq_s32(from); }
   static Int load(const std::int16_t* from) { return vldrhq_s32(from); }
   static void store(Float value, float* to) { vstrwq_f32(to, value); }
@@ -46,7 +45,11 @@ struct HeliumLanes {
   static Float min(Float a, Float b) { return vminnmq_f32(a, b); }
   static Float max(Float a, Float b) { return vmaxnmq_f32(a, b); }
   static Int max(Int a, Int b) { return vmaxq_s32(a, b); }
-  static Int select(Int condition, Int yes, Int no) { return condition ? yes : no; }
+  template <class V>
+  static V select(Int condition, V yes, V no) {
+    return condition ? yes : no;
+  }
+  static Float abs(Float value) { return vabsq_f32(value); }
   static Float fused(Float a, Float b, Float c) { return vfmaq_f32(c, a, b); }
 
   static Float fold(Float low, Float high) {

@@ -18,7 +18,7 @@ struct Sse2Lanes {
   using Int [[gnu::vector_size(16)]] = std::int32_t;
 
   static constexpr std::size_t count = 4;
-  static constexpr bool compact = true;
+  static constexpr bool compact = false;
 
   static __m128i raw(Int value) { return reinterpret_cast<__m128i>(value); }
   static Int ints(__m128i value) { return reinterpret_cast<Int>(value); }

@@ -5,6 +5,7 @@
 #include <array>
 #include <limits>
 
+#include "kernels/compact.hpp"
 #include "kernels/multiply.hpp"
 #include "kernels/odds.hpp"
 
@@ -63,10 +64,12 @@ struct AttentionKernels {
                }
              });
 
-      for (std::size_t position = 0; position < positions; position += L::count) {
-        const Int total = softmax(scratch + position, context.cells, scales[head]);
-        L::store(Math<L>::reciprocal(L::to_float(total)), &normalizers[position]);
-      }
+      apart<L>([&] {
+        for (std::size_t position = 0; position < positions; position += L::count) {
+          const Int total = softmax(scratch + position, context.cells, scales[head]);
+          L::store(Math<L>::reciprocal(L::to_float(total)), &normalizers[position]);
+        }
+      });
 
       const Planes<Quad> values = context.values;
       M::run(Operands{.whole = {.blocks = {bytes(values, plane), 4 * values.stride, 16},

@@ -4,6 +4,7 @@
 // could be the copy that the linker keeps for every path; tests/footprint checks that none is left.
 #pragma once
 
+#include <tuple>
 #include <utility>
 
 #include "kernels/attention.hpp"
@@ -31,24 +32,73 @@ inline constexpr Network network_for{
     .blend = StreamKernels<Isa>::blend,
 };
 
-/// Only the terms that gain from fusing are compiled both ways.
-template <class L, class Element, bool Fused>
-inline constexpr std::array<Retrieval::Compare, term_count> comparisons_for{
-    RowKernels<L, Element, Fused>::template compare<Term::square>,
-    RowKernels<L, Element, Fused>::template compare<Term::product>,
-    RowKernels<L, Element, Fused>::template compare<Term::norm>,
-    RowKernels<L, Element, false>::template compare<Term::absolute>,
-    RowKernels<L, Element, false>::template compare<Term::power>,
-    RowKernels<L, Element, false>::template compare<Term::overlap>,
-    RowKernels<L, Element, false>::template compare<Term::evidence>,
+/// The one copy of the rarer kernels that compact code has.
+template <class L>
+struct SharedRowKernels {
+  using Any = RowKernels<L, AnyElement, false>;
+
+  template <Storage Type, Term Kind>
+  static void compare(const Rows& rows, Run run, const Probe& probe, float* sums) {
+    compare_any(rows, run, probe, sums, {Type, Kind});
+  }
+
+  template <Storage Type>
+  static void gather(const Rows& rows, Run run, const std::uint8_t* picks, const float* weights,
+                     float* sums) {
+    gather_any(rows, run, picks, weights, sums, {Type, {}});
+  }
+
+ private:
+  [[gnu::noinline, gnu::flatten]] static void compare_any(const Rows& rows, Run run,
+                                                          const Probe& probe, float* sums,
+                                                          Variant variant) {
+    Any::template compare_as<any_term>(rows, run, probe, sums, variant);
+  }
+
+  [[gnu::noinline, gnu::flatten]] static void gather_any(const Rows& rows, Run run,
+                                                         const std::uint8_t* picks,
+                                                         const float* weights, float* sums,
+                                                         Variant variant) {
+    Any::gather_as(rows, run, picks, weights, sums, variant);
+  }
 };
+
+template <Storage Type>
+using ElementOf =
+    std::tuple_element_t<static_cast<std::size_t>(Type), std::tuple<float, Half, std::int8_t>>;
+
+/// Only the terms that gain from fusing are compiled both ways.
+template <class L, Storage Type, bool Fused, Term Kind>
+constexpr Retrieval::Compare compare_for() {
+  if constexpr (L::compact && (Type != Storage::f32 || Kind > Term::product)) {
+    return SharedRowKernels<L>::template compare<Type, Kind>;
+  } else {
+    constexpr bool fused = Fused && Kind <= Term::norm;
+    return RowKernels<L, ElementOf<Type>, fused>::template compare<Kind>;
+  }
+}
+
+template <class L, Storage Type, bool Fused>
+constexpr Retrieval::Gather gather_for() {
+  if constexpr (L::compact && Type != Storage::f32) {
+    return SharedRowKernels<L>::template gather<Type>;
+  } else {
+    return RowKernels<L, ElementOf<Type>, Fused>::gather;
+  }
+}
+
+template <class L, Storage Type, bool Fused>
+inline constexpr auto comparisons_for = []<std::size_t... Kinds>(std::index_sequence<Kinds...>) {
+  return std::array{compare_for<L, Type, Fused, static_cast<Term>(Kinds)>()...};
+}
+(std::make_index_sequence<term_count>());
 
 template <class L, bool Fused>
 inline constexpr Retrieval retrieval_for{
-    .compare = {comparisons_for<L, float, Fused>, comparisons_for<L, Half, Fused>,
-                comparisons_for<L, std::int8_t, Fused>},
-    .gather = {RowKernels<L, float, Fused>::gather, RowKernels<L, Half, Fused>::gather,
-               RowKernels<L, std::int8_t, Fused>::gather},
+    .compare = {comparisons_for<L, Storage::f32, Fused>, comparisons_for<L, Storage::f16, Fused>,
+                comparisons_for<L, Storage::i8, Fused>},
+    .gather = {gather_for<L, Storage::f32, Fused>(), gather_for<L, Storage::f16, Fused>(),
+               gather_for<L, Storage::i8, Fused>()},
     .raise = ScoreKernels<L>::raise,
     .divide = ScoreKernels<L>::divide,
     .widen = ScoreKernels<L>::widen,

@@ -4,19 +4,41 @@
 #include <array>
 #include <type_traits>
 
-#include "kernels/loops.hpp"
+#include "kernels/compact.hpp"
 #include "kernels/math.hpp"
 #include "kernels/retrieval.hpp"
 
 namespace ecphor::kernels {
 
-/// `Element` is float, Half or std::int8_t.
+/// Compact code has one copy of the rarer kernels, which is told at run time what it works on.
+struct AnyElement {
+  std::byte first;
+};
+inline constexpr auto any_term = static_cast<Term>(term_count);
+struct Variant {
+  Storage storage;
+  Term term;
+};
+
+/// `Element` is float, Half, std::int8_t or AnyElement. Only the last, and any_term, read
+/// `variant`.
 template <class L, class Element, bool Fused>
 struct RowKernels {
   using Float = typename L::Float;
 
   template <Term Kind>
   [[gnu::flatten]] static void compare(const Rows& rows, Run run, const Probe& probe, float* sums) {
+    compare_as<Kind>(rows, run, probe, sums, {});
+  }
+
+  [[gnu::flatten]] static void gather(const Rows& rows, Run run, const std::uint8_t* picks,
+                                      const float* weights, float* sums) {
+    gather_as(rows, run, picks, weights, sums, {});
+  }
+
+  template <Term Kind>
+  static void compare_as(const Rows& rows, Run run, const Probe& probe, float* sums,
+                         Variant variant) {
     // 16 vectors of partial sums fold into one vector of rows.
     constexpr std::size_t together = side_by_side(Kind);
     const Float factor = L::splat(probe.factor);
@@ -26,26 +48,27 @@ struct RowKernels {
       repeat<L, logical_lanes / together>([&](std::size_t part) {
         const std::size_t from = part * together;
         parts[part] = part == 0 || from / vectors_per_row < rest.count
-                          ? compare_some<Kind, together>(rows, rest, probe, from)
+                          ? compare_some<Kind, together>(rows, rest, probe, from, variant)
                           : L::splat(0.0F);
       });
       L::store(fold_once<L, parts.size()>(parts.data()) * factor, sums + done);
     }
   }
 
-  [[gnu::flatten]] static void gather(const Rows& rows, Run run, const std::uint8_t* picks,
-                                      const float* weights, float* sums) {
+  static void gather_as(const Rows& rows, Run run, const std::uint8_t* picks, const float* weights,
+                        float* sums, Variant variant) {
     // These rows have just been compared and are in the cache, so the bus is free for the next.
-    const Element* ahead = row_at(rows, run.first + run.count);
+    const Element* ahead = row_at(rows, run.first + run.count, variant);
     const std::size_t width = rows.width;
     for (std::size_t done = 0; done < run.count; done += 8) {
       const auto picked = [&](std::size_t i) {
         const std::size_t pick = done + i < run.count ? done + i : done;
         return run.first + (picks == nullptr ? pick : picks[pick]);
       };
-      const auto eight = !L::compact && picks == nullptr && done + 8 <= run.count
-                             ? Some<8>(rows, [&](std::size_t i) { return run.first + done + i; })
-                             : Some<8>(rows, picked);
+      const auto eight =
+          !L::compact && picks == nullptr && done + 8 <= run.count
+              ? Some<8>(rows, variant, [&](std::size_t i) { return run.first + done + i; })
+              : Some<8>(rows, variant, picked);
       const auto& traces = eight.traces;
       std::array<Float, 8> shares;
       repeat<L, 8>([&](std::size_t i) {
@@ -58,12 +81,13 @@ struct RowKernels {
           __builtin_prefetch(ahead + i);
         }
         ahead += 8 * L::count;
-        Float even = shares[0] * L::load(traces[0] + at);
-        Float odd = shares[1] * L::load(traces[1] + at);
+        const auto held = [&](std::size_t i) { return load(traces[i], at, variant); };
+        Float even = shares[0] * held(0);
+        Float odd = shares[1] * held(1);
 #pragma GCC unroll 3
         for (std::size_t i = 2; i < 8; i += 2) {
-          even = multiply_add(shares[i], L::load(traces[i] + at), even);
-          odd = multiply_add(shares[i + 1], L::load(traces[i + 1] + at), odd);
+          even = multiply_add(shares[i], held(i), even);
+          odd = multiply_add(shares[i + 1], held(i + 1), odd);
         }
         L::store(L::load(sums + at) + (even + odd), sums + at);
       }
@@ -74,26 +98,44 @@ struct RowKernels {
   static constexpr bool scaled = !std::is_same_v<Element, float>;
   static constexpr std::size_t vectors_per_row = logical_lanes / L::count;
 
-  static const Element* row_at(const Rows& rows, std::size_t row) {
-    return reinterpret_cast<const Element*>(rows.first) + row * rows.stride;
+  static constexpr bool any = std::is_same_v<Element, AnyElement>;
+
+  static const Element* row_at(const Rows& rows, std::size_t row, Variant variant) {
+    const std::size_t stride = any ? rows.stride * element_bytes(variant.storage) : rows.stride;
+    return reinterpret_cast<const Element*>(rows.first) + row * stride;
+  }
+
+  static Float load(const Element* row, std::size_t at, Variant variant) {
+    if constexpr (any) {
+      return load_any(row, at, variant.storage);
+    } else {
+      return L::load(row + at);
+    }
+  }
+
+  [[gnu::noinline, gnu::flatten]] static Float load_any(const void* row, std::size_t at,
+                                                        Storage storage) {
+    if (storage == Storage::f32) return L::load(static_cast<const float*>(row) + at);
+    if (storage == Storage::f16) return L::load(static_cast<const Half*>(row) + at);
+    return L::load(static_cast<const std::int8_t*>(row) + at);
   }
 
   /// How many partial sums are worked on at once. Eight fit in registers, and the powers have
   /// enough work in one.
   static constexpr std::size_t side_by_side(Term kind) {
-    if (kind == Term::power) return 1;
+    if (kind == Term::power || kind == any_term) return 1;
     if (!L::compact) return 8;
-    return kind <= Term::product && (L::count > 1 || !scaled) ? 4 : 1;
+    return L::count > 1 || (kind == Term::square && !scaled) ? 4 : 1;
   }
 
   /// Rows, or parts of rows, that are read side by side.
   template <std::size_t Count>
   struct Some {
     template <class RowOf>
-    Some(const Rows& rows, RowOf row_of) {
+    Some(const Rows& rows, Variant variant, RowOf row_of) {
       repeat<L, Count>([&](std::size_t i) {
-        traces[i] = row_at(rows, row_of(i));
-        scales[i] = scaled ? rows.scales[row_of(i)] : 1;
+        traces[i] = row_at(rows, row_of(i), variant);
+        scales[i] = (any ? variant.storage != Storage::f32 : scaled) ? rows.scales[row_of(i)] : 1;
       });
     }
 
@@ -110,37 +152,35 @@ struct RowKernels {
   }
 
   template <Term Kind, bool Weighted>
-  static Float add_term(Float sum, Float x, Float held, float scale, Float w, Float parameter) {
+  static Float add_term(Float sum, Float x, Float held, float scale, Float w, Float parameter,
+                        Term term) {
     const Float zero = L::splat(0.0F);
     const Float m = scaled ? held * L::splat(scale) : held;
     const Float gap = scaled ? multiply_add(held, L::splat(-scale), x) : x - m;
-    if constexpr (Kind == Term::square) {
-      return multiply_add(Weighted ? gap * w : gap, gap, sum);
-    } else if constexpr (Kind == Term::product) {
-      return multiply_add(x, m, sum);
-    } else if constexpr (Kind == Term::norm) {
-      return multiply_add(m * w, m, sum);
-    } else if constexpr (Kind == Term::absolute) {
-      return multiply_add(L::abs(gap), w, sum);
-    } else if constexpr (Kind == Term::power) {
-      const Float power = Math<L>::exp2(Math<L>::log2(L::abs(gap)) * parameter);
-      return sum + L::select(gap == zero, zero, power) * w;
-    } else if constexpr (Kind == Term::overlap) {
-      return sum + L::select(L::abs(x) + L::abs(m) == zero, zero, w);
-    } else {
-      return sum + L::select(m * w == zero, zero, parameter + L::select(x == m, w, zero));
+    switch (Kind == any_term ? term : Kind) {
+      case Term::square: return multiply_add(Weighted ? gap * w : gap, gap, sum);
+      case Term::product: return multiply_add(x, m, sum);
+      case Term::norm: return multiply_add(m * w, m, sum);
+      case Term::absolute: return multiply_add(L::abs(gap), w, sum);
+      case Term::overlap: return sum + L::select(L::abs(x) + L::abs(m) == zero, zero, w);
+      case Term::evidence:
+        return sum + L::select(m * w == zero, zero, parameter + L::select(x == m, w, zero));
+      case Term::power: break;
     }
+    const Float power = Math<L>::exp2(Math<L>::log2(L::abs(gap)) * parameter);
+    return sum + L::select(gap == zero, zero, power) * w;
   }
 
   /// Count partial sums from `from` on, of the 16 that cover L::count rows, folded.
   template <Term Kind, std::size_t Count>
-  static Float compare_some(const Rows& rows, Run run, const Probe& probe, std::size_t from) {
+  static Float compare_some(const Rows& rows, Run run, const Probe& probe, std::size_t from,
+                            Variant variant) {
     constexpr std::size_t row_count = (Count + vectors_per_row - 1) / vectors_per_row;
     const std::size_t row = from / vectors_per_row;
     const auto some =
         row_count == 1 || row + row_count <= run.count
-            ? Some<row_count>(rows, [&](std::size_t i) { return run.first + row + i; })
-            : Some<row_count>(rows, [&](std::size_t i) {
+            ? Some<row_count>(rows, variant, [&](std::size_t i) { return run.first + row + i; })
+            : Some<row_count>(rows, variant, [&](std::size_t i) {
                 return run.first + (row + i < run.count ? row + i : 0);
               });
     std::array<Float, Count> partial;
@@ -153,8 +193,8 @@ struct RowKernels {
         const std::size_t at = feature + (from % vectors_per_row + i % vectors_per_row) * L::count;
         const std::size_t r = i / vectors_per_row;
         partial[i] = add_term<Kind, Weighted>(
-            partial[i], L::load(probe.cue + at), L::load(some.traces[r] + at), some.scales[r],
-            L::load(probe.weights + at), L::splat(probe.parameter));
+            partial[i], L::load(probe.cue + at), load(some.traces[r], at, variant), some.scales[r],
+            L::load(probe.weights + at), L::splat(probe.parameter), variant.term);
       }
     };
     std::size_t feature = 0;

@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "kernels/loops.hpp"
+#include "kernels/compact.hpp"
 #include "kernels/math.hpp"
 #include "kernels/retrieval.hpp"
 
@@ -65,20 +65,11 @@ struct ScoreKernels {
     const auto by = [&](auto shape) {
       return weigh_by(rule, scores, strengths, count, weights, shape);
     };
-    const Float offset = L::splat(rule.offset);
-    switch (rule.kind) {
-      case Rule::Kind::exponential:
-        return by([](Float d) {
-          // Below 2^-90 a weight times the least strength would be denormal.
-          const Float cut = L::splat(-90.0F);
-          return L::select(d < cut, zero(), Math<L>::exp2(L::max(d, cut), precise_exp2));
-        });
-      case Rule::Kind::power: return by([&](Float d) { return power(d, rule.exponent); });
-      case Rule::Kind::rectified_power:
-        return by([&](Float d) { return power(L::max(d + offset, zero()), rule.exponent); });
-      case Rule::Kind::above: break;
+    if constexpr (L::compact) {
+      return by([&](Float d) { return with_shape(rule, [d](auto shape) { return shape(d); }); });
+    } else {
+      return with_shape(rule, by);
     }
-    return by([&](Float d) { return L::select(d + offset < zero(), zero(), L::splat(1.0F)); });
   }
 
   [[gnu::flatten]] static std::size_t pick(float* weights, std::size_t count, std::size_t wanted,
@@ -129,6 +120,25 @@ struct ScoreKernels {
     Float result = base;
     for (unsigned n = 1; n < exponent; ++n) result = result * base;
     return result;
+  }
+
+  /// Calls `use` with the rule's function of d.
+  template <class Use>
+  static auto with_shape(const Rule& rule, Use use) {
+    const Float offset = L::splat(rule.offset);
+    switch (rule.kind) {
+      case Rule::Kind::exponential:
+        return use([](Float d) {
+          // Below 2^-90 a weight times the least strength would be denormal.
+          const Float cut = L::splat(-90.0F);
+          return L::select(d < cut, zero(), Math<L>::exp2(L::max(d, cut), precise_exp2));
+        });
+      case Rule::Kind::power: return use([&](Float d) { return power(d, rule.exponent); });
+      case Rule::Kind::rectified_power:
+        return use([&](Float d) { return power(L::max(d + offset, zero()), rule.exponent); });
+      case Rule::Kind::above: break;
+    }
+    return use([&](Float d) { return L::select(d + offset < zero(), zero(), L::splat(1.0F)); });
   }
 
   template <class Shape>

@@ -58,6 +58,14 @@ void draw_evenly(const Field& field, const Outcome& outcome, std::size_t draws, 
   for (; draws > 0; --draws) take(outcome.nearest);
 }
 
+/// A failure takes the place of what was found.
+template <class Recall>
+void recall_best(Result<Recognition>& found, Recall recall) {
+  if (!found) return;
+  const Status status = found->count == 0 ? Status::empty : recall(found->best[0].episode.id);
+  if (status != Status::ok) found = status;
+}
+
 }  // namespace
 
 Result<PackedKey> Store::key_of(Token* codes) {
@@ -200,11 +208,19 @@ Status Store::recall(EpisodeId id, MutableImage picture, const GistOptions& opti
 
 Result<Recognition> Store::recall(const Cue& cue, MutableImage picture, const GistOptions& gist,
                                   const SearchOptions& options) {
-  const auto found = search(cue, options);
-  if (!found) return found;
-  const Status status =
-      found->count == 0 ? Status::empty : recall(found->best[0].episode.id, picture, gist);
-  if (status != Status::ok) return status;
+  auto found = search(cue, options);
+  recall_best(found, [&](EpisodeId id) { return recall(id, picture, gist); });
+  return found;
+}
+
+Status Store::recall(EpisodeId id, MutableImage picture) {
+  const Status status = episode(id).status();
+  return status == Status::ok ? engine_->recall(trace(), picture) : status;
+}
+
+Result<Recognition> Store::recall(const Cue& cue, MutableImage picture) {
+  auto found = search(cue);
+  recall_best(found, [&](EpisodeId id) { return recall(id, picture); });
   return found;
 }
 

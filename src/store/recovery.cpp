@@ -12,8 +12,8 @@ using records::Header;
 /// Sectors past these are known to be erased.
 std::uint32_t sectors_in_use(const Medium& medium) {
   const Medium::Geometry geometry = medium.geometry();
-  const std::uint64_t extent = std::min(medium.extent(), geometry.size);
-  return static_cast<std::uint32_t>((extent + geometry.sector - 1) / geometry.sector);
+  const std::uint32_t extent = std::min(medium.extent(), geometry.size);
+  return extent == 0 ? 0 : (extent - 1) / geometry.sector + 1;
 }
 
 /// The better of a sector's two headers. Status::empty if both are erased.

@@ -220,21 +220,24 @@ std::optional<std::size_t> Store::choose_victim(const RememberOptions& options) 
   return {};
 }
 
-Result<Remembered> Store::remember(const Cue& cue, const RememberOptions& options) {
+Status Store::recognize(const Cue& cue, SearchOptions options, Recognition& recognition) {
+  if (cue.options_.moving && !options.threshold)
+    options.threshold = RememberOptions::moving_threshold;
+  const auto found = search(cue, options);
+  if (found) recognition = *found;
+  return found.status();
+}
+
+/// It fills in the caller's result, so that one copy at most is on the stack under the transformer.
+Status Store::add(const Cue& cue, const RememberOptions& options, Remembered& result) {
   if (cue.engine_->model().checksum() != engine_->model().checksum()) return Status::wrong_model;
   if (!cue.seen_) return Status::out_of_order;
   if (cue.partial_ || options.when_full > WhenFull::evict_redundant || options.comparisons < 2) {
     return Status::bad_option;
   }
-  Remembered result;
   if (options.only_novel) {
-    SearchOptions strict = options.search;
-    if (cue.options_.moving && !strict.threshold)
-      strict.threshold = RememberOptions::moving_threshold;
-    const auto found = search(cue, strict);
-    if (!found) return found.status();
-    result.recognition = *found;
-    if (found->familiar || cue.blank_) return result;
+    const Status status = recognize(cue, options.search, result.recognition);
+    if (status != Status::ok || result.recognition.familiar || cue.blank_) return status;
   }
   if (size() >= shape_.capacity && options.when_full == WhenFull::refuse) return Status::full;
 
@@ -256,6 +259,12 @@ Result<Remembered> Store::remember(const Cue& cue, const RememberOptions& option
   tally(1);
   result.stored = describe(*id);
   result.surprise = *surprise;
+  return Status::ok;
+}
+
+Result<Remembered> Store::remember(const Cue& cue, const RememberOptions& options) {
+  Result<Remembered> result = Remembered{};
+  if (const Status status = add(cue, options, *result); status != Status::ok) result = status;
   return result;
 }
 

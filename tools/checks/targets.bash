@@ -69,11 +69,49 @@ on_board() {
     "${@:1:$#-1}" -kernel "${!#}"
 }
 
+# The bytes of one of the firmware's symbols. Usage: size_of NAME
+size_of() {
+  arm-none-eabi-nm -CS --radix=d "$firmware" |
+    awk -v name="$1" '$NF ~ "(^|:)" name "$" { print $2 + 0 }'
+}
+
+has_no_allocator() {
+  local symbols
+  symbols=$(arm-none-eabi-nm -C "$firmware") &&
+    ! grep -E ' _*(malloc|calloc|realloc|free|sbrk)(_r)?$|operator (new|delete)' <<<"$symbols"
+}
+
+run_firmware() { on_board "$firmware" >"$folder/firmware.txt"; }
+
+# Sets model, arena, ram, code and stack. Code is all that is in flash but the model.
+check_firmware() {
+  firmware=$folder/examples/firmware/firmware
+  verdict "the firmware recalls and settles" run_firmware
+  verdict "the firmware has no allocator" has_no_allocator
+  local text data bss
+  read -r text data bss _ < <(arm-none-eabi-size "$firmware" | tail -1)
+  model=$(size_of digits_model) arena=$(size_of arena)
+  code=$((text + data - model))
+  ram=$((data + bss - arena - $(arm-none-eabi-size -A "$firmware" | awk '$1 == ".stack" { print $2 }')))
+  stack=$(awk '$1 == "stack:" { print $2 }' "$folder/firmware.txt")
+  at_most code "$code" 64000 bytes
+  at_most arena "$arena" 49152 bytes
+  at_most stack "$stack" 4096 bytes
+}
+
 # Usage: cortex_m TARGET BOARD
 cortex_m() {
   board=$2
   need gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib qemu-system-arm
-  cross "$1" tests/golden/golden tests/counts/counts
+  build
+  ninja -C build tests/counts/counts-host
+  PATH=$PWD/build:$PATH cross "$1" tests/golden/golden tests/counts/counts examples/firmware/firmware
   tally "$board" on_board "$folder/tests/golden/golden"
+  check_firmware
+
+  rm -f "$folder/from-board.flash"
+  build/tests/counts/counts-host write "$folder/from-host.flash"
   count on_board
+  verdict "a store that the board wrote to opens on the host" \
+    build/tests/counts/counts-host check "$folder/from-board.flash"
 }

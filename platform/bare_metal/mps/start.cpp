@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdint>
 #include <cstdlib>
 #include <span>
@@ -31,10 +30,12 @@ void say(std::string_view text) { write(STDERR_FILENO, text.data(), text.size())
 void report_stack() {
   const auto* const deepest =
       std::find_if(stack_limit, stack_top, [](auto w) { return w != paint; });
+  auto bytes = static_cast<std::size_t>(stack_top - deepest) * sizeof *deepest;
   std::array<char, 10> digits{};
-  const auto bytes = static_cast<std::size_t>(stack_top - deepest) * sizeof *deepest;
+  auto* first = digits.end();
+  for (; bytes != 0; bytes /= 10) *--first = static_cast<char>('0' + bytes % 10);
   say("stack: ");
-  say({digits.data(), std::to_chars(digits.begin(), digits.end(), bytes).ptr});
+  say({first, digits.end()});
   say(" bytes\n");
 }
 

@@ -1,4 +1,4 @@
-// Loops of a fixed length, which are unrolled unless the lanes ask for compact code.
+// What is unrolled and inlined for speed, unless the lanes ask for compact code.
 #pragma once
 
 #include <cstddef>
@@ -14,6 +14,21 @@ void repeat(Body body) {
   } else {
 #pragma GCC unroll 16
     for (std::size_t i = 0; i < Count; ++i) body(i);
+  }
+}
+
+template <class Work>
+[[gnu::noinline, gnu::flatten]] void out_of_line(Work work) {
+  work();
+}
+
+/// Calls `work()`. In compact code, its stack is given back when it returns.
+template <class L, class Work>
+void apart(Work work) {
+  if constexpr (L::compact) {
+    out_of_line(work);
+  } else {
+    work();
   }
 }
 
