@@ -37,7 +37,8 @@ using Shorts = std::array<std::int16_t, 8>;
   return sum;
 #else
   std::int32_t dot = 0;
-#pragma GCC unroll 8
+  // GCC vectorises this only as a loop, and small machines, with no vectors, want it unrolled.
+#pragma GCC unroll(sizeof(void*) == 8 ? 1 : 8)
   for (std::size_t i = 0; i < a.size(); ++i) dot += a[i] * b[i];
   return sum + dot;
 #endif

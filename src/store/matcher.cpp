@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
 
+#include "ecphor/function_ref.hpp"
+#include "machine.hpp"
 #include "store/records.hpp"
 #include "store/signatures.hpp"
 
@@ -15,6 +18,14 @@ using trace_format::Encoding;
 // The energy, and the agreement at each shift: see Probe.
 using TwoSums [[gnu::vector_size(8)]] = std::int32_t;
 using FourSums [[gnu::vector_size(16)]] = std::int32_t;
+
+/// FourSums for a machine that has no registers to hold them in.
+struct PlainSums : std::array<std::int32_t, 4> {
+  [[gnu::always_inline]] void operator+=(const PlainSums& other) {
+#pragma GCC unroll 4
+    for (std::size_t lane = 0; lane < size(); ++lane) data()[lane] += other[lane];
+  }
+};
 
 template <class Sums>
 constexpr std::size_t lanes = sizeof(Sums) / sizeof(std::int32_t);
@@ -142,6 +153,13 @@ Signature times(std::int32_t factor, const Signature& a) {
   return signature_of([&](std::size_t i) { return factor * a[i]; });
 }
 
+/// Where flash is scarce, hides a function's type so that `aim` is compiled once.
+template <class OfCell>
+auto shared(const OfCell& of_cell) {
+  return std::conditional_t<machine::scarce_flash, FunctionRef<Signature(std::size_t)>, OfCell>(
+      of_cell);
+}
+
 }  // namespace
 
 Matcher::Matcher(Store& store, const Cue& cue, std::size_t age)
@@ -167,7 +185,7 @@ Matcher::Matcher(Store& store, const Cue& cue, std::size_t age)
     }
     return minus(tables.signatures[frame.codes[cell]], mean);
   };
-  aim(centre, look, frame.weights);
+  aim(shared(centre), shared(look), frame.weights);
 }
 
 Matcher::Matcher(Store& store) : store_(store), shape_(store.model_shape()) {
@@ -176,7 +194,8 @@ Matcher::Matcher(Store& store) : store_(store), shape_(store.model_shape()) {
     const auto code = static_cast<std::size_t>(store.buffers_.tokens[cell]);
     return code == shape_.codes ? Signature{} : minus(tables.signatures[code], tables.means[cell]);
   };
-  aim([&](std::size_t cell) { return tables.means[cell]; }, look, nullptr);
+  const auto centre = [&](std::size_t cell) { return tables.means[cell]; };
+  aim(shared(centre), shared(look), nullptr);
 }
 
 template <class Centre, class Look>
@@ -200,8 +219,8 @@ void Matcher::aim(Centre centre, Look look, const std::uint8_t* weights) {
     });
   }
   for (std::size_t cell = 0; cell < shape_.cells(); ++cell) {
-    at(cell, 2) = at(left(cell), 1);
-    at(cell, 3) = at(right(cell), 1);
+    at(cell, 2) = at(shifts ? left(cell) : cell, 1);
+    at(cell, 3) = at(shifts ? right(cell) : cell, 1);
   }
 
   for (std::size_t cell = 0; cell < shape_.cells(); ++cell) {
@@ -254,30 +273,45 @@ void Matcher::score_with(std::size_t count, float* scores) const {
                       cells = shape_.cells(), codes = shape_.codes](std::uint32_t field) {
     const std::size_t cell = field & ((1U << index_bits) - 1);
     const std::size_t code = field >> index_bits;
-    Sums sums{};
-    if (cell >= cells || code >= codes || probes[cell].weight == 0) return sums;
+    if (cell >= cells || code >= codes || probes[cell].weight == 0) return Sums{};
     const Probe& probe = probes[cell];
-#pragma GCC unroll 4
-    for (std::size_t lane = 0; lane < lanes<Sums>; ++lane) {
-      sums[lane] = probe.bases[lane] + dot(probe.slopes[lane], signatures[code]);
+    const auto sum = [&](std::size_t lane) __attribute__((always_inline)) {
+      return machine::add_dot(probe.bases[lane], probe.slopes[lane], signatures[code]);
+    };
+    const std::int32_t energy = sum(0) + probe.weight * norms[code];
+    if constexpr (lanes<Sums> == 2) {
+      return Sums{energy, sum(1)};
+    } else {
+      return Sums{energy, sum(1), sum(2), sum(3)};
     }
-    sums[0] += probe.weight * norms[code];
-    return sums;
   };
 
   const std::uint32_t fields = std::uint32_t{1} << (bits.index + bits.code);
-  if (buffers.table == nullptr || count * store_.shape_.keep < fields) {
-    return scan<Sums, 1>(count, scores, [&terms](std::uint32_t field) { return terms(field); });
+  Sums* const table =
+      count * store_.shape_.keep < fields ? nullptr : reinterpret_cast<Sums*>(buffers.table);
+  for (std::uint32_t field = 0; table != nullptr && field < fields; ++field)
+    table[field] = terms(field);
+  if constexpr (machine::scarce_flash) {
+    scan<Sums, 1>(count, scores, [&terms, table](std::uint32_t field) {
+      return table != nullptr ? table[field] : terms(field);
+    });
+  } else if (table != nullptr) {
+    scan<Sums, sizeof(void*) == 8 ? 8 : 1>(count, scores,
+                                           [table](std::uint32_t field) { return table[field]; });
+  } else {
+    scan<Sums, 1>(count, scores, [&terms](std::uint32_t field) { return terms(field); });
   }
-  auto* const table = reinterpret_cast<Sums*>(buffers.table);
-  for (std::uint32_t field = 0; field < fields; ++field) table[field] = terms(field);
-  scan<Sums, sizeof(void*) == 8 ? 8 : 1>(count, scores,
-                                         [table](std::uint32_t field) { return table[field]; });
 }
 
+/// With no shifts, the last two sums only repeat the second.
 void Matcher::score(std::size_t count, float* scores) const {
-  if (store_.tables_.settings->shifts == 0) return score_with<TwoSums>(count, scores);
-  score_with<FourSums>(count, scores);
+  if constexpr (machine::scarce_flash) {
+    score_with<PlainSums>(count, scores);
+  } else if (store_.tables_.settings->shifts == 0) {
+    score_with<TwoSums>(count, scores);
+  } else {
+    score_with<FourSums>(count, scores);
+  }
 }
 
 }  // namespace ecphor

@@ -2,15 +2,12 @@
 #pragma once
 
 #include "ecphor/cue_tables.hpp"
+#include "machine.hpp"
 
 namespace ecphor {
 
 inline std::int32_t dot(const Signature& a, const Signature& b) {
-  std::int32_t sum = 0;
-  // GCC vectorises this only as a loop, and small machines, with no vectors, want it unrolled.
-#pragma GCC unroll(sizeof(void*) == 8 ? 1 : 8)
-  for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
-  return sum;
+  return machine::add_dot(0, a, b);
 }
 
 /// The signature whose i-th element is `element(i)`.
