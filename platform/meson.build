@@ -13,7 +13,9 @@ board_dep = declare_dependency()
 
 if host_machine.system() == 'none'
   subdir('bare_metal')
-elif host_machine.system() != 'windows'
+elif host_machine.system() == 'windows'
+  subdir('windows')
+else
   subdir('posix')
 endif
 

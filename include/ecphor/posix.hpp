@@ -1,4 +1,4 @@
-// For hosts with POSIX files.
+// For hosts with files: POSIX systems, and Windows.
 #pragma once
 
 #include <array>
@@ -14,6 +14,7 @@ namespace ecphor {
 
 /// A store's medium and its model, in one file that grows to a fixed size as it fills. It holds a
 /// lock: any number of readers, or one writer. After Status::storage_failed, errno has the cause.
+/// On Windows GetLastError has it, and paths are UTF-8.
 class StoreFile final : public Medium {
  public:
   enum class Access : bool { read, write };
@@ -39,7 +40,7 @@ class StoreFile final : public Medium {
   [[nodiscard]] Geometry geometry() const override { return geometry_; }
   [[nodiscard]] std::uint32_t extent() const override { return extent_; }
   [[nodiscard]] const std::byte* mapped() const override {
-    return cut_short_ ? nullptr : mapping_.data() + start_;
+    return all_mapped_ ? mapping_.data() + start_ : nullptr;
   }
   Status read(std::uint32_t offset, std::span<std::byte> bytes) override {
     return get(offset, bytes);
@@ -54,24 +55,24 @@ class StoreFile final : public Medium {
   static constexpr std::uint32_t page = 4096;
   static constexpr std::uint32_t nothing = UINT32_MAX;
 
-  explicit StoreFile(int descriptor) : descriptor_(descriptor) {}
+  explicit StoreFile(std::intptr_t descriptor) : descriptor_(descriptor) {}
 
-  static Result<StoreFile> lock(const char* path, int flags, IfBusy if_busy);
   Status attach();
   Status make(const char* path, const Model& model, const StoreShape& shape);
   Status get(std::uint32_t offset, std::span<std::byte> bytes);
   Status put(std::uint32_t offset, std::span<const std::byte> bytes);
   Status grow_past(std::uint32_t offset);
   Status blank(std::uint32_t offset);
-  Status flush() const;
+  Status flush();
 
-  int descriptor_;
+  std::intptr_t descriptor_;
   std::span<const std::byte> mapping_;
   std::span<const std::byte> model_;
   std::uint64_t start_ = 0;  ///< Of the medium in the file.
   Geometry geometry_{};
   std::uint32_t extent_ = 0;
-  bool cut_short_ = false;          ///< Inside a sector, so that the mapping would fault there.
+  std::uint32_t grown_ = 0;  ///< In sectors, as the file's header has it.
+  bool all_mapped_ = false;
   std::uint32_t cached_ = nothing;  ///< The offset of the page in `cache_`.
   std::array<std::byte, page> cache_{};
 };

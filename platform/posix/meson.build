@@ -1,4 +1,4 @@
-platform_sources += files('store_file.cpp')
+platform_sources += files('file.cpp', '../store_file.cpp')
 
 # Apart from the library, which has no heap, locks or threads.
 thread_pool_dep = declare_dependency(

@@ -1,0 +1,43 @@
+// What a store file asks of an operating system. A failure leaves its cause in errno, or on Windows
+// in GetLastError.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "ecphor/status.hpp"
+
+namespace ecphor::os {
+
+using File = std::intptr_t;
+inline constexpr File no_file = -1;
+
+enum class Mode : std::uint8_t { read, write, create };
+
+/// Opens a regular file and locks it: for any number of readers, or for one writer.
+Result<File> open_locked(const char* path, Mode mode, bool wait);
+
+/// Also unmaps. It keeps the cause of an earlier failure.
+void close(File file, std::span<const std::byte> mapping = {});
+
+Result<std::uint64_t> length(File file);
+
+/// What lies past the end of the file is left as it was in `bytes`.
+Status read_at(File file, std::uint64_t offset, std::span<std::byte> bytes);
+Status write_at(File file, std::uint64_t offset, std::span<const std::byte> bytes);
+
+/// If it succeeds, it keeps the cause of an earlier failure.
+bool cut_to(File file, std::uint64_t length);
+
+bool sync(File file);
+/// Makes a new file's name safe from a power cut.
+bool sync_name(const char* path);
+
+/// The first `needed` bytes, which the file has. Where a mapping can follow a file as it grows, the
+/// first `wanted`.
+Result<std::span<const std::byte>> map(File file, std::size_t needed, std::size_t wanted);
+
+inline Status outcome(bool succeeded) { return succeeded ? Status::ok : Status::storage_failed; }
+
+}  // namespace ecphor::os
