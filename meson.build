@@ -10,6 +10,12 @@ project(
 cpp = meson.get_compiler('cpp')
 add_project_arguments('-Wshadow', '-Wconversion', language: 'cpp')
 
+stands_alone = not meson.is_subproject()
+with_tools = get_option('tools') == 'true' or (get_option('tools') == 'auto' and stands_alone and not meson.is_cross_build())
+with_tests = get_option('tests') == 'true' or (get_option('tests') == 'auto' and stands_alone)
+bare_metal = host_machine.system() == 'none'
+has_posix = not bare_metal and host_machine.system() != 'windows'
+
 if meson.is_cross_build()
   subdir('platform/cross')
 endif
@@ -19,26 +25,34 @@ public_includes = include_directories('include')
 
 subdir('platform')
 subdir('src')
-if host_machine.system() not in ['none', 'windows']
+if has_posix
   subdir('platform/opencl')
 endif
+subdir('models')
+subdir('package')
 
-if get_option('tests')
+if with_tests
   subdir('tests/golden')
   subdir('tests/counts')
 endif
-if host_machine.cpu().startswith('cortex-m') and not meson.is_subproject()
+if with_tests and not bare_metal
+  add_languages('c', native: false)
+  subdir('tests/c')
+  if has_posix
+    subdir('examples/rig')
+  endif
+endif
+if host_machine.cpu().startswith('cortex-m') and stands_alone
   subdir('examples/firmware')
 endif
 
-if get_option('tools')
-  subdir('models')
+if with_tools
   subdir('tools')
   program = executable('ecphor', 'tools/cli/main.cpp', dependencies: cli_dep, install: true, install_tag: 'bin')
   if get_option('python')
     subdir('tools/python')
   endif
-  if get_option('tests')
+  if with_tests
     subdir('tests')
   endif
 endif

@@ -8,6 +8,11 @@ foreach name, folder : {'xtl': 'xtl', 'xtensor': 'xtensor', 'libhwy': 'hwy'}
   if native.found()
     staged = meson.current_build_dir()
     run_command('ln', '-sfn', native.get_variable('includedir') / folder, staged / folder, check: true)
-    meson.override_dependency(name, declare_dependency(compile_args: ['-isystem' + staged], version: native.version()))
+    headers = declare_dependency(
+      compile_args: ['-isystem' + staged],
+      variables: {'includedir': native.get_variable('includedir')},
+      version: native.version(),
+    )
+    meson.override_dependency(name, headers)
   endif
 endforeach

@@ -1,0 +1,1 @@
+executable('rig', 'rig.c', 'trials.c', dependencies: dependency('ecphor'), override_options: ['c_std=gnu99'])
