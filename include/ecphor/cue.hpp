@@ -79,6 +79,7 @@ class Cue {
   [[nodiscard]] const Shape& shape() const { return engine_->model().shape(); }
   /// 0 is the frame that was seen last, blank or not; the run goes back from 1.
   [[nodiscard]] Frame frame(std::size_t age) const;
+  [[nodiscard]] bool is_place() const { return options_.moving && tables_.settings->shifts != 0; }
   [[nodiscard]] bool view_has_changed() const;
   void take_in();
 

@@ -85,7 +85,7 @@ class Journal {
     }
   };
 
-  /// Records that were unreadable for a while, and were replaced, may come back.
+  /// Records that were unreadable for a while may come back, beside those that took their place.
   static constexpr std::uint32_t most_records(std::uint32_t capacity) { return capacity + 16; }
 
   static Status check(const Medium::Geometry& geometry);
@@ -103,9 +103,9 @@ class Journal {
 
   // Payloads are valid until the next call, and 8 more bytes may be read past them.
 
-  /// Null if it is damaged.
-  [[nodiscard]] const std::byte* load(std::size_t index) const;
-  /// The same without the checksum.
+  /// Status::bad_checksum if it is damaged; Status::storage_failed if nothing can be read.
+  Result<const std::byte*> load(std::size_t index) const;
+  /// The same without the checksum. Null if it cannot be read.
   [[nodiscard]] const std::byte* peek(std::size_t index) const;
   /// Gives up a record that is damaged.
   void drop(std::size_t index);
@@ -137,7 +137,7 @@ class Journal {
   [[nodiscard]] Sector& sector_at(std::uint32_t offset) const {
     return buffers_.sectors[offset / layout_.geometry.sector];
   }
-  [[nodiscard]] bool read_record(std::uint32_t offset) const;
+  Status read_record(std::uint32_t offset) const;
   void erase_entry(std::size_t index);
   void condemn(std::size_t index);
   Status mark(std::uint32_t offset);
@@ -147,13 +147,17 @@ class Journal {
   Status seal(std::uint32_t sector, std::uint32_t spare);
 
   // In recovery.cpp.
-  void scan(std::uint32_t first_new_id);
-  void drop_replaced();
+  /// Whether any header can be read. If none can, a failed read says nothing about its record.
+  [[nodiscard]] bool responds() const;
+  Status scan();
+  Status drop_replaced();
+  [[nodiscard]] bool spare_is_newer() const;
 
   // In compaction.cpp.
   [[nodiscard]] bool find_head();
   [[nodiscard]] std::uint32_t choose_victim(Compaction goal) const;
   Status erase_spare();
+  Status purge();
   Status move_some();
   Status commit();
   void strike_copy(EpisodeId id);
@@ -166,6 +170,7 @@ class Journal {
   Label label_{};
   std::size_t size_ = 0;
   std::size_t damaged_ = 0;
+  std::size_t purged_ = 0;  ///< Of the damaged. The others might be readable at the next `open`.
   std::uint32_t next_id_ = 0;
   std::uint32_t sequence_ = 0;
 

@@ -22,7 +22,7 @@ struct Field;
 /// A change that returns success survives a power cut. One that fails with Status::storage_failed
 /// may or may not show when the store is next opened, but never in part. An episode that is found
 /// to be damaged is dropped and counted; a call on that very episode fails with
-/// Status::bad_checksum.
+/// Status::bad_checksum. While nothing at all can be read, calls fail and nothing is dropped.
 class Store {
  public:
   /// A prototype is the mean of at most so many episodes, each at the cost of a transformer pass.
@@ -135,18 +135,18 @@ class Store {
   Status recognize(const Cue& cue, SearchOptions options, Recognition& recognition);
   Status add(const Cue& cue, const RememberOptions& options, Remembered& result);
   Result<float> compose(const Cue& cue, const RememberOptions& options);
-  std::optional<std::size_t> choose_victim(const RememberOptions& options);
+  Result<std::optional<std::size_t>> choose_victim(const RememberOptions& options);
 
   // In search.cpp.
   [[nodiscard]] Field field(std::size_t count) const;
   void tally(std::int32_t sign);
-  void tally_all();
+  Status review();
   void score_run(const Cue& cue, std::size_t count);
   [[nodiscard]] float familiarity(const Cue& cue, float similarity) const;
 
   // In redundancy.cpp.
-  std::optional<std::size_t> most_redundant(std::size_t comparisons);
-  bool compare_with_others(std::size_t index);
+  Result<std::size_t> most_redundant(std::size_t comparisons);
+  Status compare_with_others(std::size_t index);
 
   // In gist.cpp.
   Result<PackedKey> key_of(Token* codes);

@@ -37,7 +37,8 @@ struct Episode {
 
 struct SearchOptions {
   /// A cue is familiar from here up, from 0 to 1. By default it is the model's, or
-  /// `moving_threshold` for a cue that moves. A ThresholdFinder finds it for your own frames.
+  /// `moving_threshold` for a cue that moves where the model is for places. A ThresholdFinder finds
+  /// it for your own frames.
   std::optional<float> threshold{};
   std::size_t skip_recent =
       0;  ///< Leaves out the newest episodes: where a robot has only just been.

@@ -66,7 +66,9 @@ Status Journal::move_some() {
       std::min<std::uint32_t>(examined_ + slots_per_step, buffers_.sectors[victim_].used);
   for (; examined_ < end && buffers_.sectors[victim_].live > 0; ++examined_) {
     const std::uint32_t offset = layout_.offset(victim_, examined_);
-    if (!read_record(offset)) continue;
+    const Status status = read_record(offset);
+    if (status == Status::storage_failed) return status;
+    if (status != Status::ok) continue;
     const EpisodeId id = records::fetch<records::Head>(buffers_.slot).id;
     const auto index = find(id);
     if (!index || buffers_.entries[*index].offset != offset) continue;
@@ -122,20 +124,29 @@ Result<bool> Journal::compact(Compaction goal) {
     victim_ = choose_victim(goal);
     examined_ = copied_ = 0;
   }
+  if (victim_ == none && goal == Compaction::purge) purged_ = damaged_;
   if (victim_ == none && (goal == Compaction::ahead || spare_state_ == Spare::erased)) return true;
   const Status status = spare_state_ == Spare::stale ? erase_spare() : move_some();
   if (status != Status::ok) return status;
   return false;
 }
 
+Status Journal::purge() {
+  for (;;) {
+    const auto done = compact(Compaction::purge);
+    if (!done || *done) return done.status();
+  }
+}
+
 Status Journal::make_room() {
-  if (const Status status = settle(); status != Status::ok) return status;
+  const bool crowded = size_ + damaged_ - purged_ + 1 >= most_records(label_.capacity);
+  if (const Status status = crowded ? purge() : settle(); status != Status::ok) return status;
   while (!find_head()) {
     const auto done = compact(Compaction::ahead);
     if (!done) return done.status();
     if (*done) return Status::full;
   }
-  return Status::ok;
+  return buffers_.sectors[head_].sequence == 0 ? seal(head_, spare_) : Status::ok;
 }
 
 }  // namespace ecphor

@@ -91,9 +91,8 @@ Result<PackedKey> Store::key_of(Token* codes) {
 
 Result<PackedKey> Store::key_at(std::size_t index) {
   if (index < cached_keys_) return buffers_.keys[index];
-  const std::byte* const bytes = journal_.load(index);
-  PackedKey key =
-      bytes == nullptr ? PackedKey{} : records::fetch<PackedKey>(bytes + store_layout::key_at);
+  const auto bytes = journal_.load(index);
+  PackedKey key = bytes ? records::fetch<PackedKey>(*bytes + store_layout::key_at) : PackedKey{};
   if (key == PackedKey{}) {
     if (const auto found = load(index); !found) return found.status();
     const Status status = engine_->complete_codes(trace(), grid(buffers_.tokens));
@@ -133,7 +132,8 @@ Status Store::score_keys(const PackedKey& wanted, bool tagged_only) {
         continue;
       }
       const auto found = load(index);
-      if (!found) continue;
+      if (found.status() == Status::bad_checksum) continue;
+      if (!found) return found.status();
       tags[index] = found->tag;
     }
     const auto packed = key_at(index);

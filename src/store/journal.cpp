@@ -16,15 +16,22 @@ std::optional<std::size_t> Journal::find(EpisodeId id) const {
   return found - all.begin();
 }
 
-bool Journal::read_record(std::uint32_t offset) const {
-  return records::read(*medium_, offset, {buffers_.slot, layout_.record}) &&
-         records::fetch<Head>(buffers_.slot).checksum == records::checksum(buffers_.slot, layout_);
+Status Journal::read_record(std::uint32_t offset) const {
+  const auto is_sound = [&] {
+    return records::read(*medium_, offset, {buffers_.slot, layout_.record}) &&
+           records::fetch<Head>(buffers_.slot).checksum ==
+               records::checksum(buffers_.slot, layout_);
+  };
+  if (is_sound()) return Status::ok;
+  if (!responds()) return Status::storage_failed;
+  return is_sound() ? Status::ok : Status::bad_checksum;
 }
 
-const std::byte* Journal::load(std::size_t index) const {
+Result<const std::byte*> Journal::load(std::size_t index) const {
   const auto [id, offset] = buffers_.entries[index];
-  const bool sound = read_record(offset) && records::fetch<Head>(buffers_.slot).id == id;
-  return sound ? buffers_.slot + sizeof(Head) : nullptr;
+  if (const Status status = read_record(offset); status != Status::ok) return status;
+  if (records::fetch<Head>(buffers_.slot).id != id) return Status::bad_checksum;
+  return buffers_.slot + sizeof(Head);
 }
 
 const std::byte* Journal::peek(std::size_t index) const {
@@ -67,7 +74,9 @@ Status Journal::settle() {
   if (opening_ != medium_->openings_) return Status::busy;
   if (!synced_ && medium_->sync() != Status::ok) return Status::storage_failed;
   synced_ = true;
-  if (spare_state_ == Spare::doubtful && erase_spare() != Status::ok) return Status::storage_failed;
+  if (spare_state_ == Spare::doubtful && (spare_is_newer() || erase_spare() != Status::ok)) {
+    return Status::storage_failed;
+  }
   if (doomed_ != none && (mark(doomed_) != Status::ok || medium_->sync() != Status::ok)) {
     return Status::storage_failed;
   }
@@ -85,8 +94,6 @@ Status Journal::seal(std::uint32_t sector, std::uint32_t spare) {
 Result<std::uint32_t> Journal::write(EpisodeId id, std::uint32_t link,
                                      std::span<const std::byte> payload) {
   Sector& sector = buffers_.sectors[head_];
-  if (sector.sequence == 0 && seal(head_, spare_) != Status::ok) return Status::storage_failed;
-
   const std::span record(buffers_.slot, layout_.record);
   Head head{0, id, link};
   std::ranges::fill(record, Medium::erased);
@@ -121,7 +128,7 @@ Result<EpisodeId> Journal::append(std::span<const std::byte> payload,
 }
 
 Status Journal::rewrite(std::size_t index, std::span<const std::byte> payload) {
-  if (load(index) == nullptr) return Status::bad_checksum;
+  if (const auto found = load(index); !found) return found.status();
   const Head old = records::fetch<Head>(buffers_.slot);
   if (old.link == UINT32_MAX) return Status::full;
   const auto offset = write(old.id, std::max(old.link, records::edition) + 1, payload);

@@ -259,8 +259,9 @@ void Matcher::scan(std::size_t count, float* scores, Terms terms) const {
     }
     // One that cannot be read wins, so that it is read again, and dropped if that fails too.
     const std::byte* const payload = journal.peek(index);
-    scores[index++] =
-        payload == nullptr ? 2 : similarity(reader.sum(payload + store_layout::trace_at, terms));
+    scores[index++] = payload == nullptr
+                          ? unread
+                          : similarity(reader.sum(payload + store_layout::trace_at, terms));
   }
 }
 

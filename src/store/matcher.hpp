@@ -11,6 +11,9 @@ namespace ecphor {
 
 class Matcher {
  public:
+  /// The score of an episode that could not be read. It wins even a run, and so is read again.
+  static constexpr float unread = 256;
+
   /// For a frame of a cue.
   Matcher(Store& store, const Cue& cue, std::size_t age);
   /// For the episode in the store's tokens. Its hidden cells count as being like the mean.

@@ -74,7 +74,9 @@ Status Journal::check(const Medium::Geometry& geometry) {
 
 Status Journal::format(Medium& medium, const Label& label) {
   ++medium.openings_;
-  for (std::uint32_t sector = 0, count = sectors_in_use(medium); sector < count; ++sector) {
+  // A file grows to hold the spare now, so that forgetting needs no more of the disk.
+  const std::uint32_t count = std::max<std::uint32_t>(sectors_in_use(medium), 2);
+  for (std::uint32_t sector = 0; sector < count; ++sector) {
     if (medium.erase(sector * medium.geometry().sector) != Status::ok)
       return Status::storage_failed;
   }
@@ -102,22 +104,38 @@ Result<Journal> Journal::open(Medium& medium, const Layout& layout, const Buffer
   journal.label_ = {header->model, header->capacity, header->keep};
   journal.sequence_ = header->sequence;
   journal.spare_ = header->spare;
+  journal.next_id_ = header->next_id;
+
+  // Either a cut came while it was being changed, or it is the newest sector and has been damaged.
   const Status spare = header_of(medium, header->spare).status();
   if (spare != Status::ok && spare != Status::empty) journal.spare_state_ = Spare::doubtful;
 
-  journal.scan(header->next_id);
-  journal.drop_replaced();
+  Status status = journal.scan();
+  if (status == Status::ok) status = journal.drop_replaced();
+  if (status != Status::ok) return status;
   return journal;
 }
 
-void Journal::scan(std::uint32_t first_new_id) {
+bool Journal::responds() const {
+  for (std::uint32_t sector = 0, count = sectors_in_use(*medium_); sector < count; ++sector) {
+    if (header_of(*medium_, sector)) return true;
+  }
+  return false;
+}
+
+bool Journal::spare_is_newer() const {
+  const auto header = header_of(*medium_, spare_);
+  return header ? header->sequence > sequence_ : !responds();
+}
+
+Status Journal::scan() {
   std::fill_n(buffers_.sectors, layout_.sectors, Sector{});
   std::fill_n(buffers_.slot, layout_.slot + 8, std::byte{});
   const std::span slot(buffers_.slot, layout_.slot);
   const std::span record = slot.first(layout_.record);
   const std::span mark = slot.subspan(layout_.record);
-  next_id_ = first_new_id;
-  std::uint32_t lost_ids = 0;
+  damaged_ = spare_state_ == Spare::doubtful ? 1 : 0;
+  std::uint32_t lost_ids = spare_state_ == Spare::doubtful ? layout_.slots : 0;
 
   for (std::uint32_t index = 0, count = sectors_in_use(*medium_); index < count; ++index) {
     if (index == spare_) continue;
@@ -125,11 +143,13 @@ void Journal::scan(std::uint32_t first_new_id) {
     const auto header = header_of(*medium_, index);
     sector.sequence = header ? header->sequence : (header.status() == Status::empty ? 0 : 1);
 
-    // A damaged record may have been the newest, unless a newer one follows it.
+    // A damaged record may have been the newest, unless a new one or a copy follows it.
     std::uint32_t perhaps_newest = 0;
     for (std::uint32_t place = 0; place < layout_.slots; ++place) {
       const std::uint32_t offset = layout_.offset(index, place);
-      const bool readable = records::read(*medium_, offset, slot);
+      bool readable = records::read(*medium_, offset, slot);
+      if (!readable && !responds()) return Status::storage_failed;
+      readable = readable || records::read(*medium_, offset, slot);
       if (readable && records::all_are(slot, Medium::erased)) continue;
       sector.used = static_cast<std::uint16_t>(place + 1);
 
@@ -141,7 +161,7 @@ void Journal::scan(std::uint32_t first_new_id) {
         continue;
       }
       next_id_ = std::max(next_id_, head.id + 1);
-      if (head.id >= first_new_id && head.link <= records::edition) perhaps_newest = 0;
+      if (head.link <= records::edition) perhaps_newest = 0;
       if (records::all_are(mark, Medium::erased) && size_ < most_records(label_.capacity)) {
         buffers_.entries[size_++] = {head.id, offset};
         ++sector.live;
@@ -159,12 +179,15 @@ void Journal::scan(std::uint32_t first_new_id) {
     std::ranges::make_heap(all, {}, &Entry::id);
     std::ranges::sort_heap(all, {}, &Entry::id);
   }
+  return Status::ok;
 }
 
 /// Each change begins by finishing the last, so at most one record is replaced but unmarked.
-void Journal::drop_replaced() {
-  const auto link = [this](std::size_t index) {
-    return load(index) == nullptr ? records::edition : records::fetch<Head>(buffers_.slot).link;
+Status Journal::drop_replaced() {
+  Status status = Status::ok;
+  const auto link = [&](std::size_t index) {
+    if (!load(index)) status = Status::storage_failed;  // it was sound a moment ago
+    return records::fetch<Head>(buffers_.slot).link;
   };
   std::size_t kept = 0;
   for (std::size_t index = 0; index < size_; ++index) {
@@ -183,6 +206,7 @@ void Journal::drop_replaced() {
     condemn(*evicted);
     erase_entry(*evicted);
   }
+  return status;
 }
 
 }  // namespace ecphor

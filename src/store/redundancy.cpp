@@ -7,9 +7,8 @@
 
 namespace ecphor {
 
-/// False if the episode was damaged, and has gone.
-bool Store::compare_with_others(std::size_t index) {
-  if (!load(index)) return false;
+Status Store::compare_with_others(std::size_t index) {
+  if (const auto found = load(index); !found) return found.status();
   Matcher(*this).score(size(), buffers_.scores);
   std::uint8_t* const likeness = buffers_.likeness;
   likeness[index] = 0;
@@ -20,13 +19,12 @@ bool Store::compare_with_others(std::size_t index) {
     likeness[index] = std::max(likeness[index], alike);
     likeness[other] = std::max(likeness[other], alike);
   }
-  return true;
+  return Status::ok;
 }
 
-/// Nothing, if damage came to light.
-std::optional<std::size_t> Store::most_redundant(std::size_t comparisons) {
+Result<std::size_t> Store::most_redundant(std::size_t comparisons) {
   for (std::size_t left = comparisons / 2; left > 0 && compared_ < size(); --left, --comparisons) {
-    if (!compare_with_others(compared_)) return {};
+    if (const Status status = compare_with_others(compared_); status != Status::ok) return status;
     ++compared_;
   }
   const auto favourite = [this] {
@@ -36,7 +34,7 @@ std::optional<std::size_t> Store::most_redundant(std::size_t comparisons) {
   std::size_t choice = favourite();
   std::uint8_t surest = 0;
   for (std::size_t next = choice; comparisons > 0; --comparisons) {
-    if (!compare_with_others(next)) return {};
+    if (const Status status = compare_with_others(next); status != Status::ok) return status;
     if (buffers_.likeness[next] > surest) {
       surest = buffers_.likeness[next];
       choice = next;

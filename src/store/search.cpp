@@ -42,16 +42,17 @@ void Store::tally(std::int32_t sign) {
   }
 }
 
-void Store::tally_all() {
-  while (!tallied_) {
-    std::fill_n(buffers_.tallies, tokens().size(), store_layout::Tally{});
-    tallied_ = true;
-    for (std::size_t index = 0; index < size();) {
-      if (!load(index)) continue;
-      tally(1);
-      ++index;
-    }
+/// Checks every episode, and works out their mean afresh.
+Status Store::review() {
+  std::fill_n(buffers_.tallies, tokens().size(), store_layout::Tally{});
+  for (std::size_t index = size(); index-- > 0;) {
+    const Status status = load(index).status();
+    tallied_ = status != Status::storage_failed;
+    if (!tallied_) return status;
+    if (status == Status::ok) tally(1);
   }
+  tallied_ = true;
+  return Status::ok;
 }
 
 /// Leaves each episode with the mean similarity of the best run that ends on it.
@@ -90,14 +91,16 @@ float Store::familiarity(const Cue& cue, float similarity) const {
 
 Result<Recognition> Store::search(const Cue& cue, const SearchOptions& options) {
   const float threshold = options.threshold.value_or(
-      cue.options_.moving ? SearchOptions::moving_threshold : tables_.settings->threshold);
+      cue.is_place() ? SearchOptions::moving_threshold : tables_.settings->threshold);
   if (!numbers::within(threshold, 0, 1)) return Status::bad_option;
   if (cue.engine_->model().checksum() != engine_->model().checksum()) return Status::wrong_model;
   if (!cue.seen_) return Status::out_of_order;
 
-  // A winner that turns out to be damaged is dropped, and the search is held again.
-  for (;;) {
-    if (cue.options_.moving) tally_all();
+  // If a winner turns out to be damaged, all are checked, and the search is held again.
+  for (bool again = false;; again = true) {
+    if (again || (cue.options_.moving && !tallied_)) {
+      if (const Status status = review(); status != Status::ok) return status;
+    }
     const std::size_t before = size();
     const std::size_t count = before - std::min(before, options.skip_recent);
     Recognition result;
@@ -110,14 +113,17 @@ Result<Recognition> Store::search(const Cue& cue, const SearchOptions& options) 
     std::array<Match, result.best.size()> strongest{};
     find_strongest(episodes, *outcome, strongest);
 
+    bool unread = false;
     result.count = std::min(count, strongest.size());
     for (std::size_t place = result.count; place-- > 0 && size() == before;) {
       const std::size_t index = strongest[place].id;
-      if (const auto found = load(index)) {
-        result.best[place] = {*found, std::clamp(buffers_.scores[index], -1.0F, 1.0F)};
-      }
+      const auto found = load(index);
+      if (found.status() == Status::storage_failed) return found.status();
+      if (found) result.best[place] = {*found, std::clamp(buffers_.scores[index], -1.0F, 1.0F)};
+      unread = unread || (found && buffers_.scores[index] > 2);
     }
     if (size() != before) continue;
+    if (unread) return Status::storage_failed;  // the medium has come back since
     result.familiarity = familiarity(cue, result.best[0].similarity);
     result.familiar = result.familiarity > 0 && result.familiarity >= threshold;
     return result;

@@ -100,9 +100,10 @@ void Store::notice_damage() {
 }
 
 Result<Episode> Store::load(std::size_t index) {
-  const std::byte* const bytes = journal_.load(index);
-  if (bytes != nullptr) std::copy_n(bytes, payload().size(), buffers_.payload);
-  if (bytes == nullptr || !unpack_trace(model_shape(), trace(), tokens())) {
+  const auto bytes = journal_.load(index);
+  if (bytes.status() == Status::storage_failed) return bytes.status();
+  if (bytes) std::copy_n(*bytes, payload().size(), buffers_.payload);
+  if (!bytes || !unpack_trace(model_shape(), trace(), tokens())) {
     journal_.drop(index);
     notice_damage();
     return Status::bad_checksum;
@@ -137,10 +138,10 @@ Status Store::forget(EpisodeId id) {
   const auto index = journal_.find(id);
   if (!index) return Status::no_such_id;
   const std::size_t before = size();
-  const std::byte* const bytes = journal_.load(*index);
+  const auto bytes = journal_.load(*index);
   const bool readable =
-      bytes != nullptr &&
-      unpack_trace(model_shape(), {bytes + store_layout::trace_at, trace().size()}, tokens());
+      bytes &&
+      unpack_trace(model_shape(), {*bytes + store_layout::trace_at, trace().size()}, tokens());
   const Status status = journal_.remove(*index);
   if (size() < before) {
     tallied_ = tallied_ && readable;
@@ -166,7 +167,8 @@ Status Store::retag(EpisodeId id, std::int32_t tag) {
   if (!journal_.find(id)) return Status::no_such_id;
   if (const Status status = make_room(); status != Status::ok) return status;
   const auto index = journal_.find(id);
-  if (!index || !load(*index)) return Status::bad_checksum;
+  if (!index) return Status::bad_checksum;
+  if (const auto found = load(*index); !found) return found.status();
   put(tag, payload(), store_layout::tag_at);
   return journal_.rewrite(*index, payload());
 }
@@ -210,19 +212,20 @@ Result<float> Store::compose(const Cue& cue, const RememberOptions& options) {
 }
 
 /// Nothing, if there is room without. An episode that turns out to be damaged makes room too.
-std::optional<std::size_t> Store::choose_victim(const RememberOptions& options) {
+Result<std::optional<std::size_t>> Store::choose_victim(const RememberOptions& options) {
   while (size() >= shape_.capacity) {
-    const auto index = options.when_full == WhenFull::evict_redundant
-                           ? most_redundant(options.comparisons)
-                           : std::optional<std::size_t>(0);
-    if (index && load(*index)) return index;
+    const Result<std::size_t> index = options.when_full == WhenFull::evict_redundant
+                                          ? most_redundant(options.comparisons)
+                                          : std::size_t{0};
+    const Status status = index ? load(*index).status() : index.status();
+    if (status == Status::ok) return std::optional(*index);
+    if (status != Status::bad_checksum) return status;
   }
-  return {};
+  return std::optional<std::size_t>();
 }
 
 Status Store::recognize(const Cue& cue, SearchOptions options, Recognition& recognition) {
-  if (cue.options_.moving && !options.threshold)
-    options.threshold = RememberOptions::moving_threshold;
+  if (cue.is_place() && !options.threshold) options.threshold = RememberOptions::moving_threshold;
   const auto found = search(cue, options);
   if (found) recognition = *found;
   return found.status();
@@ -242,7 +245,9 @@ Status Store::add(const Cue& cue, const RememberOptions& options, Remembered& re
   if (size() >= shape_.capacity && options.when_full == WhenFull::refuse) return Status::full;
 
   if (const Status status = make_room(); status != Status::ok) return status;
-  const auto victim = choose_victim(options);
+  const auto chosen = choose_victim(options);
+  if (!chosen) return chosen.status();
+  const std::optional<std::size_t> victim = *chosen;
   if (victim) {
     result.evicted = describe(id_at(*victim));
     tally(-1);

@@ -171,6 +171,81 @@ TEST_CASE("damage that comes while a store is open costs only its own episode") 
   }
 }
 
+TEST_CASE("an outage of all reads, whenever it starts and ends, fails calls and costs nothing") {
+  Flash flash = flash_for(tiny(), {30, 1}, 4, 512);
+  Opened store(tiny(), flash);
+  Bytes buffer(Store::buffer_bytes(store.engine.shape(), {30, 1}, flash.geometry()));
+  Workload work;
+  Random random(7);
+  std::size_t failures = 0;
+  for (int step = 0; step < 1500; ++step) {
+    Flash copy = flash;
+    const auto outage = [start = random.below(40), reads = 0U](std::uint32_t) mutable {
+      return ++reads > start;
+    };
+    copy.read_fails = outage;
+    const auto reopened = Store::open(copy, *store.engine.operator->(), buffer);
+    CHECK((!reopened || reopened->size() == store->size()));
+
+    flash.read_fails = outage;
+    const auto found = store->search(store.engine.view(image));
+    CHECK((!found || found->count == std::min<std::size_t>(store->size(), 5)));
+    flash.read_fails = outage;
+    if (work.step(store) != Status::ok) ++failures;
+    flash.read_fails = {};
+    work.resume(store);
+  }
+  CHECK(failures > 20);
+  CHECK(store->damaged() == 0);
+}
+
+TEST_CASE("episodes that were unreadable for a while crowd out none that came after them") {
+  Flash flash = flash_for(tiny(), {60, 1}, 4, 1024);
+  Opened store(tiny(), flash);
+  for (int step = 0; step < 60; ++step) store.add(image);
+  flash.read_fails = [](std::uint32_t offset) { return offset < 1024; };
+  must(store->search(store.engine.view(image)));
+  CHECK(store->damaged() == 24);
+  flash.read_fails = {};
+  while (store->size() < 60) store.add(image);
+  CHECK(std::ranges::includes(Opened(tiny(), flash).contents(), store.contents()));
+}
+
+TEST_CASE("a newest sector that cannot be read is reported, and is not erased if it comes back") {
+  Flash flash = flash_for(tiny(), {9, 1}, 4, 256);
+  Opened first(tiny(), flash);
+  for (int step = 0; step < 4; ++step) first.add(image);
+  must(first->forget(0));
+  while (!must(first->compact(Compaction::purge))) {
+  }
+  for (int step = 0; step < 4; ++step) first.add(image);
+  must(first->forget(1));
+  while (!must(first->compact(Compaction::purge))) {
+  }
+  CHECK(first.add(image) == 8);
+
+  flash.read_fails = [](std::uint32_t offset) { return offset < 256; };
+  Flash lost = flash;
+  Opened second(tiny(), flash);
+  CHECK(second->damaged() > 0);
+  CHECK(Opened(tiny(), lost).add(image) > 8);
+  flash.read_fails = {};
+  CHECK(second->remember(second.engine.view(image)).status() == Status::storage_failed);
+  CHECK(Opened(tiny(), flash)->size() == 7);
+}
+
+TEST_CASE("a header that fails to be written leaves no gap by which an id could come again") {
+  Flash flash = flash_for(tiny(), {9, 1}, 4, 256);
+  Opened store(tiny(), flash);
+  for (int step = 0; step < 4; ++step) store.add(image);
+  flash.fails = [] { return true; };
+  CHECK(!store->remember(store.engine.view(image)));
+  flash.fails = {};
+  const EpisodeId id = store.add(image);
+  flash.flip(2 * 256 + 32 + 5);
+  CHECK(Opened(tiny(), flash).add(image) > id);
+}
+
 TEST_CASE("a purge leaves no byte of what was forgotten, and its id stays spent") {
   Flash flash = flash_for(tiny(), {9, 1}, 4, 256);
   Opened store(tiny(), flash);

@@ -186,7 +186,7 @@ TEST_CASE("a moving cue sees past what all of its frames share, and does not fad
 
   Looking cue(store.engine, {.moving = true});
   must(cue->see(store.engine.view(through_lens(50))));
-  CHECK(!must(store->search(*cue)).familiar);
+  CHECK(must(store->search(*cue)).familiarity < RememberOptions::moving_threshold);
   must(cue->see(store.engine.view(through_lens(2))));
   const Recognition found = must(store->search(*cue));
   CHECK(found.familiar);

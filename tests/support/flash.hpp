@@ -18,6 +18,7 @@ class Flash final : public Medium {
 
   Status read(std::uint32_t offset, std::span<std::byte> bytes) override {
     ++operations;
+    if (read_fails && read_fails(offset)) return Status::storage_failed;
     const auto words = now_.words.begin();
     const auto end = words + static_cast<std::ptrdiff_t>((offset + bytes.size() + sizes_.word - 1) /
                                                          sizes_.word);
@@ -69,6 +70,7 @@ class Flash final : public Medium {
 
   std::function<void()> after_change;
   std::function<bool()> fails;  ///< A write or an erase that fails is torn.
+  std::function<bool(std::uint32_t offset)> read_fails;
   std::vector<std::size_t> erases;
   std::size_t operations = 0;
 
