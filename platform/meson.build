@@ -19,6 +19,11 @@ else
   subdir('posix')
 endif
 
+# Link-time optimisation may inline the library into a user's function, and fuse it by their flags.
+if get_option('b_lto')
+  usage_dep = declare_dependency(compile_args: '-ffp-contract=off', dependencies: usage_dep)
+endif
+
 # Each path is its source and the flags that it is compiled with. A microcontroller has only one.
 family = host_machine.cpu_family()
 paths = {'scalar': ['scalar/path.cpp', []]}

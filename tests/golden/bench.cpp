@@ -19,7 +19,7 @@ Model Bench::shipped(const char* name) {
   Envelope envelope{};
   if (::read(file, &envelope, sizeof envelope) != sizeof envelope) std::abort();
   const auto bytes = take<std::byte>(envelope.bytes);
-  const auto rest = std::ranges::copy(std::as_bytes(std::span(&envelope, 1)), bytes.data()).out;
+  auto* const rest = std::ranges::copy(std::as_bytes(std::span(&envelope, 1)), bytes.data()).out;
   if (::read(file, rest, bytes.size() - sizeof envelope) <= 0) std::abort();
   ::close(file);
   return *Model::open(bytes);

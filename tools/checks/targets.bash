@@ -81,18 +81,19 @@ has_no_allocator() {
     ! grep -E ' _*(malloc|calloc|realloc|free|sbrk)(_r)?$|operator (new|delete)' <<<"$symbols"
 }
 
-run_firmware() { on_board "$firmware" >"$folder/firmware.txt"; }
+run_firmware() { on_board "$firmware" >"$folder/firmware.txt" || { cat "$folder/firmware.txt"; false; }; }
 
 # Sets model, arena, ram, code and stack. Code is all that is in flash but the model.
 check_firmware() {
   firmware=$folder/examples/firmware/firmware
   verdict "the firmware recalls and settles" run_firmware
   verdict "the firmware has no allocator" has_no_allocator
-  local text data bss
+  local text data bss reserved
   read -r text data bss _ < <(arm-none-eabi-size "$firmware" | tail -1)
   model=$(size_of digits_model) arena=$(size_of arena)
   code=$((text + data - model))
-  ram=$((data + bss - arena - $(arm-none-eabi-size -A "$firmware" | awk '$1 == ".stack" { print $2 }')))
+  reserved=$(arm-none-eabi-size -A "$firmware" | awk '$1 == ".stack" { print $2 }')
+  ram=$((data + bss - arena - reserved))
   stack=$(awk '$1 == "stack:" { print $2 }' "$folder/firmware.txt")
   at_most code "$code" 64000 bytes
   at_most arena "$arena" 49152 bytes
