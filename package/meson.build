@@ -14,6 +14,9 @@ if bare_metal
   endforeach
 endif
 
+# A debugging or hardened build may call the standard library, which a C program does not link.
+standard_library = cpp.get_define('_LIBCPP_VERSION', prefix: '#include <version>') == '' ? 'stdc++' : 'c++'
+
 # From the library's folder up to the prefix, unless it lies outside that.
 up = []
 foreach _ : libdir.split('/')
@@ -48,6 +51,7 @@ foreach name, package : packages
       'models': '${prefix}' / models_dir,
       'compile': ' '.join(compile),
       'link': ' '.join(package[1]),
+      'standard_library': standard_library,
     },
     install_dir: libdir / 'pkgconfig',
   )
@@ -69,6 +73,7 @@ foreach file : ['ecphor-config.cmake', 'ecphor-config-version.cmake']
       'compile': ' '.join(usage['compile']),
       'link': ' '.join(usage['link']),
       'shared': bare_metal ? '' : import('fs').name(shared.full_path()),
+      'standard_library': standard_library,
       'bare_metal': bare_metal.to_int(),
       'has_posix': has_posix.to_int(),
       'has_tools': with_tools.to_int(),

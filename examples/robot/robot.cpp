@@ -13,6 +13,7 @@ namespace {
 void check(ecphor::Status status) {
   if (status == ecphor::Status::ok) return;
   std::fprintf(stderr, "robot: %s\n", ecphor::message(status));
+  if (status == ecphor::Status::storage_failed) std::perror("robot");
   std::exit(1);
 }
 

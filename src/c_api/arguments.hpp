@@ -90,7 +90,7 @@ class Arguments {
 
   template <class T, class... Lengths>
   View<T, sizeof...(Lengths)> array(T* data, Lengths... lengths) {
-    if (((lengths == 0) || ...)) return {nullptr, {lengths...}};
+    if (!((lengths > 0) && ...)) return {nullptr, {lengths...}};
     pointers(data);
     return {data, {lengths...}};
   }

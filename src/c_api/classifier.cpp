@@ -89,5 +89,28 @@ ecphor_status ecphor_classifier_beta(const ecphor_classifier* classifier, float*
   return take ? give(beta, self->beta()) : take.fault();
 }
 
+ecphor_status ecphor_classifier_image_bytes(const ecphor_classifier* classifier, uint64_t* bytes) {
+  Arguments take;
+  const auto* const self = take.object(classifier);
+  take.pointers(bytes);
+  return take ? give(bytes, self->image_bytes()) : take.fault();
+}
+
+ecphor_status ecphor_classifier_save(const ecphor_classifier* classifier, void* image,
+                                     uint64_t image_bytes) {
+  Arguments take;
+  const auto* const self = take.object(classifier);
+  const auto to = take.bytes(image, image_bytes);
+  return take ? number(self->save(to).status()) : take.fault();
+}
+
+ecphor_status ecphor_classifier_load(ecphor_classifier* classifier, const void* image,
+                                     uint64_t image_bytes) {
+  Arguments take;
+  auto* const self = take.object(classifier);
+  const auto from = take.bytes(image, image_bytes);
+  return take ? number(self->load(from)) : take.fault();
+}
+
 }  // extern "C"
 }  // namespace ecphor::c

@@ -38,6 +38,7 @@ static_assert(same(ECPHOR_DEVICE_UNSUITABLE, Status::device_unsuitable));
 static_assert(same(ECPHOR_DEVICE_BUILD_FAILED, Status::device_build_failed));
 static_assert(same(ECPHOR_DEVICE_FULL, Status::device_full));
 static_assert(same(ECPHOR_DEVICE_FAILED, Status::device_failed));
+static_assert(same(ECPHOR_STOPPED, Status::stopped));
 
 extern "C" {
 

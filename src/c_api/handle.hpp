@@ -60,8 +60,9 @@ class Room {
   /// Gives the caller a handle to the object, if there is one.
   template <class T, class Object>
   ecphor_status hand_over(Result<Object> result, T** handle) const {
-    if (result) *handle = make<T>(*std::move(result));
-    return static_cast<ecphor_status>(result.status());
+    if (!result) return static_cast<ecphor_status>(result.status());
+    *handle = make<T>(*std::move(result));
+    return ECPHOR_OK;
   }
 
  private:

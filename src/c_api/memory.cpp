@@ -120,13 +120,14 @@ ecphor_status ecphor_retrieve_defaults(ecphor_retrieve_options* options, uint32_
   return fill(options, size, written(RetrieveOptions{}));
 }
 
-ecphor_status ecphor_model_defaults(int32_t model, ecphor_retrieve_options* options,
-                                    uint32_t size) {
-  switch (model) {
-    case ECPHOR_MODEL_GCM: return fill(options, size, written(gcm()));
-    case ECPHOR_MODEL_MINERVA2: return fill(options, size, written(minerva2()));
-    case ECPHOR_MODEL_REM: return fill(options, size, written(rem()));
-    case ECPHOR_MODEL_CLASSICAL_HOPFIELD: return fill(options, size, written(classical_hopfield()));
+ecphor_status ecphor_retrieve_preset(int32_t preset, ecphor_retrieve_options* options,
+                                     uint32_t size) {
+  switch (preset) {
+    case ECPHOR_PRESET_GCM: return fill(options, size, written(gcm()));
+    case ECPHOR_PRESET_MINERVA2: return fill(options, size, written(minerva2()));
+    case ECPHOR_PRESET_REM: return fill(options, size, written(rem()));
+    case ECPHOR_PRESET_CLASSICAL_HOPFIELD:
+      return fill(options, size, written(classical_hopfield()));
     default: return ECPHOR_BAD_OPTION;
   }
 }

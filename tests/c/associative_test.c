@@ -69,7 +69,7 @@ static void values_and_labels_are_read_out(void) {
   CHECK(value == 20);
 
   ecphor_retrieve_options gcm;
-  OK(ecphor_model_defaults(ECPHOR_MODEL_GCM, &gcm, sizeof gcm));
+  OK(ecphor_retrieve_preset(ECPHOR_PRESET_GCM, &gcm, sizeof gcm));
   CHECK(gcm.similarity == ECPHOR_SIMILARITY_MINKOWSKI);
   DEFAULTS(ecphor_choice, choice, ecphor_choice_defaults);
   const float midway[] = {10.5F, 10};
@@ -128,7 +128,7 @@ static void an_image_is_loaded_or_used_in_place(void) {
   }
 }
 
-static void a_classifier_learns_trial_by_trial(void) {
+static void a_classifier_learns_trial_by_trial_and_goes_on_from_its_image(void) {
   DEFAULTS(ecphor_classifier_options, options, ecphor_classifier_defaults);
   options.capacity = 4;
   options.width = options.classes = 2;
@@ -149,6 +149,13 @@ static void a_classifier_learns_trial_by_trial(void) {
   OK(ecphor_classifier_store(decoder, points[3], 2, 1, 1));
   GIVES(ECPHOR_FULL, ecphor_classifier_learn(decoder, points[3], 2, 1, 1));
   OK(ecphor_classifier_tune(decoder, 4));
+
+  uint64_t size = 0;
+  OK(ecphor_classifier_image_bytes(decoder, &size));
+  void* const image = aligned_buffer_of(size);
+  OK(ecphor_classifier_save(decoder, image, size));
+  OK(ecphor_classifier_create(&options, NULL, NULL, buffer_of(bytes), bytes, &decoder));
+  OK(ecphor_classifier_load(decoder, image, size));
 
   const float probe[] = {18, 19};
   ecphor_retrieval hit;
@@ -205,6 +212,6 @@ void associative_tests(void) {
   RUN(values_and_labels_are_read_out);
   RUN(traces_are_forgotten_and_overwritten);
   RUN(an_image_is_loaded_or_used_in_place);
-  RUN(a_classifier_learns_trial_by_trial);
+  RUN(a_classifier_learns_trial_by_trial_and_goes_on_from_its_image);
   RUN(a_sweep_finds_the_whole_the_pairs_and_the_points);
 }

@@ -2,12 +2,13 @@
 #include "check.h"
 
 static void every_status_has_a_message_of_its_own(void) {
-  for (ecphor_status one = ECPHOR_BAD_STRUCT; one <= ECPHOR_DEVICE_FAILED; ++one) {
+  for (ecphor_status one = ECPHOR_BAD_STRUCT; one <= ECPHOR_STOPPED; ++one) {
     CHECK(strcmp(ecphor_message(one), "unknown status") != 0);
     for (ecphor_status other = ECPHOR_BAD_STRUCT; other < one; ++other) {
       CHECK(strcmp(ecphor_message(one), ecphor_message(other)) != 0);
     }
   }
+  CHECK(strcmp(ecphor_message(ECPHOR_STOPPED + 1), "unknown status") == 0); /* else C lacks one */
   CHECK(strcmp(ecphor_message(256), "unknown status") == 0);
   CHECK(strcmp(ecphor_message(INT32_MIN), "unknown status") == 0);
 }
@@ -70,7 +71,7 @@ static void values_that_no_constant_has_are_refused(void) {
       GIVES(ECPHOR_BAD_OPTION, ecphor_memory_retrieve(memory, &value, &value, 1, &options, NULL));
       *fields[field] = 0;
     }
-    GIVES(ECPHOR_BAD_OPTION, ecphor_model_defaults(bad[i], &options, sizeof options));
+    GIVES(ECPHOR_BAD_OPTION, ecphor_retrieve_preset(bad[i], &options, sizeof options));
   }
 }
 

@@ -32,9 +32,7 @@ install_and_move() {
   rm -rf "$prefix"
   within . meson install -C "$checkout/build" --no-rebuild --destdir "$home/staged" &&
     mv "$(dirname "$(find "$home/staged" -type d -name bin)")" "$prefix" || return
-  # The samples name lib/, where a system may have a folder for its architecture.
   libdir=$(dirname "$(find "$prefix" -name libecphor.a)")
-  [[ $libdir == "$prefix/lib" ]] || ln -sr "$libdir"/libecphor.so* "$prefix/lib"
   export PKG_CONFIG_PATH=$libdir/pkgconfig LD_LIBRARY_PATH=$libdir
 }
 names_no_old_place() { ! grep -rlF -e "$checkout/" -e "$home/staged" -e /usr/local "$prefix"; }
@@ -64,7 +62,7 @@ store_from_c() {
     prints '"id": ?0' within store "$prefix/bin/ecphor" list trip.store --json
 }
 link_statically() {
-  within archive cc -static first.c -o static $(pkg-config --cflags --libs ecphor) &&
+  within archive cc -static first.c -o static $(pkg-config --static --cflags --libs ecphor) &&
     prints '^7 8 9$' within archive ./static
 }
 use_every_library() {
@@ -79,6 +77,10 @@ verdict "a C program keeps a store that the command line opens" store_from_c
 verdict "a C program links statically" link_statically
 verdict "another language calls the shared library" \
   prints '^7 8 9$' within first python3 foreign.py "$libdir/libecphor.so.0"
+verdict "every function refuses a call of all zeros" \
+  within . python3 "$checkout/tests/install/zeros.py" "$libdir/libecphor.so.0" $(declared_in_c)
+verdict "no struct has padding" \
+  within . cc -std=c99 -Wpadded -Werror -fsyntax-only -I"$prefix/include" first/first.c
 verdict "a CMake project in C" prints '^7 8 9$' follow first cmake.sh
 verdict "the shared, thread and OpenCL libraries link from C++" use_every_library
 
@@ -123,7 +125,7 @@ survives_a_kill() (
   ((reported > 0)) && [[ $(build-robot/robot killed.store 160 120 </dev/null) == "$reported episodes from before" ]]
 )
 verdict "the robot builds with CMake, and makes two trips" follow . robot.sh
-verdict "it knows the places that it saw before its restart, and no others" judge_trips
+verdict "after its restart it knows nine places in ten, and misplaces few" judge_trips
 verdict "killed, it keeps all that it reported" survives_a_kill
 
 # With nothing installed
@@ -146,10 +148,11 @@ as_firmware() {
   { sample firmware.cmake && echo 'include(board.cmake)'; } >"$home/firmware/CMakeLists.txt"
   firmware=$home/firmware/build/firmware board=mps2-an386
   within firmware cmake -B build -DCMAKE_TOOLCHAIN_FILE=toolchain.cmake &&
-    within firmware cmake --build build && within firmware on_board "$firmware" && has_no_allocator
+    within firmware cmake --build build && within firmware on_board "$firmware" && has_no_allocator &&
+    ! arm-none-eabi-nm -C "$firmware" | grep -E 'ecphor_(engine_|store_|memory_forget)|ecphor::Engine'
 }
 verdict "a Meson project wraps a git URL, and gets neither tools nor tests" as_subproject
-verdict "a CMake firmware gets a library with its own flags, and runs with no heap" as_firmware
+verdict "a CMake firmware gets a library with its own flags, no heap and nothing unused" as_firmware
 
 # Each fence must name its sample, and a check must use that name.
 every_sample_is_run() {

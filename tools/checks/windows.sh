@@ -5,11 +5,11 @@ if [[ $(uname -m) != x86_64 ]]; then
   summarize
   return
 fi
-need g++-mingw-w64-x86-64-win32 wine64 meson ninja-build pkg-config libxtensor-dev xtl-dev libhwy-dev
+need g++-mingw-w64-x86-64-win32 wine64 cmake
 
 build
 
-project source first.c
+project source first.c CMakeLists.txt
 ln -s "$checkout"/{LICENSE,examples,include,meson.build,meson_options.txt,models,package,platform,src,tests} \
   "$home/source"
 bin=$home/ecphor-windows/bin
@@ -28,12 +28,19 @@ has_no_aligned_wide_moves() {
     grep -q 'vmovup.*%ymm' "$home/code" && ! grep -E 'vmov(ap|dqa).*[yz]mm' "$home/code" | grep '(%r[sb]p'
 }
 
+with_cmake() {
+  within source cmake -B build -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc \
+    -DCMAKE_PREFIX_PATH="$home/ecphor-windows" && within source cmake --build build &&
+    prints '^7 8 9$' within source wine build/first.exe
+}
+
 verdict "the manual's commands build and install the DLL" follow source windows.sh
 verdict "the tests build" within source ninja -C "$built" tests/c/c-tests.exe tests/golden/golden.exe
 verdict "the DLL exports every C function" agree declared_in_c exported
 verdict "it needs only Windows's own DLLs" needs_only_windows
 verdict "it spills no vector with an aligned move" has_no_aligned_wide_moves
 verdict "the manual's sample runs" prints '^7 8 9$' within . wine "$bin/first.exe"
+verdict "so does its CMake project, with the static library" with_cmake
 cd "$home"
 tally "the C tests" wine "$built/tests/c/c-tests.exe" "$checkout/models"
 tally "every instruction set" wine "$built/tests/golden/golden.exe"

@@ -28,7 +28,12 @@ enum {
   ECPHOR_COMPETITION_TOP_K
 };
 enum { ECPHOR_OUTPUT_IDENTITY, ECPHOR_OUTPUT_UNIT_LENGTH, ECPHOR_OUTPUT_SIGN };
-enum { ECPHOR_MODEL_GCM, ECPHOR_MODEL_MINERVA2, ECPHOR_MODEL_REM, ECPHOR_MODEL_CLASSICAL_HOPFIELD };
+enum {
+  ECPHOR_PRESET_GCM,
+  ECPHOR_PRESET_MINERVA2,
+  ECPHOR_PRESET_REM,
+  ECPHOR_PRESET_CLASSICAL_HOPFIELD
+};
 
 typedef struct ecphor_retrieve_options {
   uint32_t size;
@@ -52,8 +57,9 @@ typedef struct ecphor_retrieve_options {
 
 /** `size` is that of the caller's struct, here and in every `_defaults` function. */
 ecphor_status ecphor_retrieve_defaults(ecphor_retrieve_options* options, uint32_t size);
-/** The defaults of one of the ECPHOR_MODEL_ settings. */
-ecphor_status ecphor_model_defaults(int32_t model, ecphor_retrieve_options* options, uint32_t size);
+/** The same for one of the named models, as in models.hpp. */
+ecphor_status ecphor_retrieve_preset(int32_t preset, ecphor_retrieve_options* options,
+                                     uint32_t size);
 
 /** Luce's rule: P(class) is in proportion to bias * evidence^gamma. */
 typedef struct ecphor_choice {
@@ -186,6 +192,14 @@ ecphor_status ecphor_classifier_store(ecphor_classifier* classifier, const float
                                       uint32_t width, int32_t label, float strength);
 ecphor_status ecphor_classifier_tune(ecphor_classifier* classifier, uint32_t trials);
 ecphor_status ecphor_classifier_beta(const ecphor_classifier* classifier, float* beta);
+
+/* All that has been learnt, as an image like a memory's. The options are not in it. */
+
+ecphor_status ecphor_classifier_image_bytes(const ecphor_classifier* classifier, uint64_t* bytes);
+ecphor_status ecphor_classifier_save(const ecphor_classifier* classifier, void* image,
+                                     uint64_t image_bytes);
+ecphor_status ecphor_classifier_load(ecphor_classifier* classifier, const void* image,
+                                     uint64_t image_bytes);
 
 /* Hierarchy: which cues share a stable point, as beta rises */
 

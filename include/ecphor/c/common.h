@@ -55,7 +55,8 @@ enum {
   ECPHOR_DEVICE_UNSUITABLE = 30,
   ECPHOR_DEVICE_BUILD_FAILED = 31,
   ECPHOR_DEVICE_FULL = 32,
-  ECPHOR_DEVICE_FAILED = 33
+  ECPHOR_DEVICE_FAILED = 33,
+  ECPHOR_STOPPED = 34
 };
 
 /* These texts live as long as the program. */
