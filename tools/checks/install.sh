@@ -135,9 +135,9 @@ as_subproject() {
   project app first.c meson.build
   mkdir "$home/app/subprojects"
   sample ecphor.wrap | sed "s|/path/to/ecphor|$checkout|" >"$home/app/subprojects/ecphor.wrap"
-  # From here the sources have the paths that they have from build/, so ccache knows them.
   local build=subprojects/ecphor/build
-  within app meson subprojects download && within app meson setup "$build" &&
+  within app meson subprojects download &&
+    CXX=$checkout/tests/install/cached-c++ within app meson setup "$build" &&
     within app ninja -C "$build" first && prints '^7 8 9$' within app "$build/first" &&
     ! meson introspect --targets "$home/app/$build" | grep -E '"name": "(ecphor-tools|golden|c-tests)"'
 }
