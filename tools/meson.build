@@ -78,3 +78,4 @@ cli_dep = declare_dependency(
   dependencies: tool_deps,
   include_directories: tool_includes,
 )
+subdir('bench')

@@ -1,101 +1,131 @@
-"""Time ecphor beside ONNX Runtime and NumPy on one thread. Run it with `tools/dev compare`."""
+"""Time ecphor beside its peers, and print Markdown. Run it with `tools/dev compare`."""
 
+import argparse
 import json
 import logging
-import timeit
-from collections.abc import Callable
+import os
+import re
+import subprocess
+import sys
+import warnings
+from importlib import metadata
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
-import numpy as np
-import onnx_peer
-import onnxruntime
-from ecphor import program
-from ecphor.train.networks import Model
-from PIL import Image
-from threadpoolctl import threadpool_info, threadpool_limits
-
-MODELS = Path(__file__).parents[2] / "models"
-ROUNDS = 15
-SECONDS = 0.04  # for each contender in each round
-
-Peers = dict[str, Callable[[], None]]
-
-
-def race(work: str, peers: Peers) -> None:
-    """The contenders take turns, so that a noisy spell falls on all of them."""
-    calls = {name: round(SECONDS / min(timeit.repeat(f, number=1))) for name, f in peers.items()}
-    times: dict[str, list[float]] = {name: [] for name in ["ecphor", *peers]}
-    for _ in range(ROUNDS):
-        report = json.loads(program.run("bench", "--only", work, "--seconds", SECONDS, "--json"))
-        times["ecphor"].append(report["results"][0]["median_us"])
-        for name, peer in peers.items():
-            times[name].append(1e6 * median(timeit.repeat(peer, number=1, repeat=calls[name])))
-    for name in sorted(times, key=lambda name: median(times[name])):
-        ratio = median(t / ours for t, ours in zip(times[name], times["ecphor"], strict=True))
-        print(f"  {median(times[name]):8.1f} us {ratio:6.2f}x  {name}")
+ROOT = Path(__file__).resolve().parents[2]
+PEERS = ("onnxruntime", "ai-edge-litert", "openvino", "ncnn", "torch", "numpy", "faiss-cpu")
+AVX2_SWITCHES = {
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "FAISS_OPT_LEVEL": "avx2",
+    "FAISS_SIMD_LEVEL": "AVX2",
+    "FBGEMM_ENABLE_INSTRUCTIONS": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "OPENBLAS_CORETYPE": "Haswell",
+}
 
 
-def transformer_peers(folder: Path) -> Peers:
-    """Each is first checked against ecphor's own logits."""
-    np.save(folder / "in.npy", np.array(Image.open(MODELS / "demo-digits.png")).reshape(2, 28, 56))
-    options = ["--model", "digits", "--keep", "20,5,60", "--logits", "--out", folder]
-    program.run("roundtrip", folder / "in.npy", *options)
-    tokens = np.load(folder / "tokens.npy").reshape(6, -1).astype(np.int64)
-    ours = np.load(folder / "logits.npy")[0, 0] / 256
-
-    peers = {}
-    logits = np.empty(ours.shape, np.float32)
-    for name, file in onnx_peer.settings(Model.load(MODELS / "digits.safetensors"), tokens, folder):
-        run = onnx_peer.runner(file, tokens[0], logits)
-        run()
-        gap = np.linalg.norm(logits - ours) / np.linalg.norm(ours)
-        if gap > 0.5:
-            raise ValueError(f"{name}: its logits are not those of the same model")
-        peers[f"{name} (logits differ by {gap:.0%})"] = run
-    return peers
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("it must be at least 1")
+    return int(text)
 
 
-def retrieval_peers(folder: Path) -> Peers:
-    """Equation 5 with no temporary array, in both orders of the traces."""
-    traces = np.random.default_rng(0).standard_normal((600, 300), np.float32)
-    traces /= np.linalg.norm(traces, axis=1, keepdims=True)
-    cue, beta = traces[-1].copy(), np.float32(4)
-    weights, state = np.empty(600, np.float32), np.empty(300, np.float32)
-
-    def step_on(matrix: np.ndarray) -> Callable[[], None]:
-        def step() -> None:
-            np.dot(matrix, cue, out=weights)
-            np.subtract(weights, weights[weights.argmax()], out=weights)
-            np.multiply(weights, beta, out=weights)
-            np.exp(weights, out=weights)
-            np.dot(weights, matrix, out=state)
-            np.divide(state, np.add.reduce(weights), out=state)
-
-        return step
-
-    np.save(folder / "traces.npy", traces)
-    np.save(folder / "cue.npy", cue)
-    options = ["--cue", folder / "cue.npy", "--beta", beta, "--steps", 1, "--json"]
-    ours = json.loads(program.run("retrieve", folder / "traces.npy", *options))["results"][0]
-    peers = {"NumPy, rows": step_on(traces), "NumPy, columns": step_on(np.asfortranarray(traces))}
-    for step in peers.values():
-        step()
-        np.testing.assert_allclose(state, ours["state"], atol=1e-6)
-    return peers
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("tools/dev compare", description=__doc__)
+    add = parser.add_argument
+    add("--only", metavar="PATTERN", default="", help="rows whose names match this expression")
+    add("--threads", type=positive, default=1, metavar="N", help="for every contender [1]")
+    add("--rounds", type=positive, metavar="N", help="of taking turns [7, or 3 with --wide]")
+    add("--wide", action="store_true", help="every feature, beside a few lines of NumPy")
+    add("--retry", action="store_true", help="try each peer's settings again")
+    add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="Meson's folder [build]")
+    return parser.parse_args()
 
 
-def main() -> None:
+def set_up_peers(threads: int, avx2: bool) -> None:
+    """They read these when they are imported. Left alone, each picks its best kernels."""
+    for name in list(os.environ):
+        if name in AVX2_SWITCHES or name.startswith("OPENBLAS_"):
+            del os.environ[name]
+    os.environ.update(AVX2_SWITCHES if avx2 else {}, ORT_DISABLE_TELEMETRY="1")
+    for library in ("OMP", "OPENBLAS", "MKL"):
+        os.environ[f"{library}_NUM_THREADS"] = str(threads)
     logging.disable(logging.WARNING)
-    with TemporaryDirectory() as folder, threadpool_limits(1):
-        print(f"ecphor on {program.info('digits')['isa']}")
-        print(f"A digits transformer pass, beside ONNX Runtime {onnxruntime.__version__}")
-        race("transformer", transformer_peers(Path(folder)))
-        blas = {each["architecture"] for each in threadpool_info() if "architecture" in each}
-        print(f"A 600 x 300 retrieval step, beside NumPy {np.__version__} ({', '.join(blas)})")
-        race("step-f32", retrieval_peers(Path(folder)))
+    warnings.simplefilter("ignore")
+
+
+def preamble(isa: str, threads: int) -> str:
+    from threadpoolctl import threadpool_info
+
+    cpuinfo = Path("/proc/cpuinfo")
+    cpu = re.search(r"model name\s*: (.*)", cpuinfo.read_text() if cpuinfo.exists() else "")
+    installed = {each.name.replace("_", "-"): each.version for each in metadata.distributions()}
+    versions = ", ".join(f"{name} {installed.get(name, '(missing)')}" for name in PEERS)
+    kernels = [
+        each.get("architecture") for each in threadpool_info() if "numpy" in each["filepath"]
+    ]
+    text = f"{cpu[1] if cpu else 'Unknown CPU'}, {isa}, {threads} thread{'s' * (threads > 1)}. "
+    text += f"Peers: {versions}. NumPy's BLAS kernels: {', '.join(map(str, kernels))}."
+    if isa == "avx2":
+        text += " ONNX Runtime, LiteRT and ncnn have no switch, and are not held to AVX2."
+    return text
+
+
+def main() -> int:
+    options = arguments()
+    avx2 = os.environ.get("ECPHOR_ISA") == "avx2"
+    set_up_peers(options.threads, avx2)
+
+    import network_rows
+    import retrieval_rows
+    import store_rows
+    import tables
+    import torch
+    import wide_rows
+    from ours import Bench
+    from race import Trials, race
+    from subjects import Subject
+
+    build = options.build.resolve()
+    subprocess.run(["ninja", "-C", build, "ecphor", "comparison"], check=True, stdout=sys.stderr)
+    (cache := build / "compare").mkdir(exist_ok=True)
+    kind = f"{'avx2' if avx2 else 'best'}-{options.threads}"
+    trials = Trials(cache / f"trials-{kind}.json", afresh=options.retry)
+    bench = Bench(build, cache, options.threads, avx2, trials)
+    subjects = {name: Subject(bench, name) for name in ("digits", "camera", "photos", "large")}
+    torch.set_grad_enabled(False)
+    torch.set_num_threads(options.threads)
+
+    rows = [*network_rows.rows(subjects), *retrieval_rows.rows(bench), *store_rows.rows(subjects)]
+    scratch = TemporaryDirectory(dir=cache)
+    if options.wide:
+        rows = list(wide_rows.rows(bench, subjects["digits"], Path(scratch.name)))
+    rows = [row for row in rows if re.search(options.only, row.name)]
+    long_life = not options.wide and re.search(options.only, "a million stores")
+    if not rows and not long_life:
+        sys.exit(f"no row's name matches {options.only}")
+
+    results = []
+    rounds = options.rounds or (3 if options.wide else 7)
+    for row in rows:
+        print(row.name, file=sys.stderr, flush=True)
+        pause = 0.1 if options.threads > 1 else 0
+        results.append(race(row, None if options.wide else trials, rounds, pause))
+        print(f"  {' | '.join(tables.line(results[-1])[1:])}", file=sys.stderr, flush=True)
+    scratch.cleanup()
+
+    print(preamble(json.loads(bench.run("info", "--json"))["isa"], options.threads), end="\n\n")
+    if options.wide:
+        print(tables.wide_table(results))
+    elif results:
+        print(tables.main_table(results), end="\n\n")
+        print(tables.trial_table(trials, [row.name for row in rows]), end="\n\n")
+    if long_life:
+        print(store_rows.long_life(subjects["digits"]))
+    return int(not all(result.right for result in results))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

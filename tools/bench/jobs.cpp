@@ -1,0 +1,342 @@
+// The library's side of compare.py: a job is set up from JSON, on the caller's arrays, and then
+// run as often as the caller likes.
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <fstream>
+#include <functional>
+#include <thread>
+
+#include "bench/peaks.hpp"
+#include "cli/loaded_model.hpp"
+#include "cli/names.hpp"
+#include "cli/output.hpp"
+#include "cli/space.hpp"
+#include "ecphor/ecphor.h"
+#include "ecphor/hierarchy.hpp"
+#include "ecphor/store.hpp"
+
+namespace ecphor::tools {
+namespace {
+
+struct Job {
+  std::function<Status()> run;
+  std::function<void()> report = [] {};  ///< Writes the results that `run` leaves elsewhere.
+};
+
+/// An array is given as its address and its number of elements.
+template <class T>
+std::span<T> array(const Json& spec, const char* name) {
+  const Json& given = spec.at(name);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return {reinterpret_cast<T*>(given[0].get<std::uintptr_t>()), given[1].get<std::size_t>()};
+}
+
+std::shared_ptr<LoadedModel> model_of(const Json& spec) {
+  return std::make_shared<LoadedModel>(LoadedModel::named(spec.at("model").get<std::string>()));
+}
+
+Job network(const Json& spec) {
+  const auto model = model_of(spec);
+  const Shape shape = model->shape();
+  const std::string part = spec.at("part");
+  const auto grid = [&](const char* name) {
+    return View<Token, 2>(array<Token>(spec, name).data(), {shape.grid_height, shape.grid_width});
+  };
+  if (part == "encoder") {
+    const Image image(array<std::uint8_t>(spec, "input").data(), shape.image());
+    return {[=, codes = grid("output")] { return model->engine().encode(image, codes); }};
+  }
+  if (part == "decoder") {
+    const MutableImage picture(array<std::uint8_t>(spec, "output").data(), shape.image());
+    return {[=, codes = grid("input")] { return model->engine().decode(codes, picture); }};
+  }
+  const View<std::int16_t, 3> logits(array<std::int16_t>(spec, "output").data(),
+                                     {shape.grid_height, shape.grid_width, shape.codes});
+  return {[=, tokens = grid("input")] { return model->engine().predict(tokens, logits); }};
+}
+
+/// Remembers the image; or, given a picture, recalls it.
+Job episode(const Json& spec) {
+  const auto model = model_of(spec);
+  const Shape shape = model->shape();
+  const Image image(array<std::uint8_t>(spec, "image").data(), shape.image());
+  const MemorizeOptions options{
+      .attention = spec.at("attention") == "additive" ? Attention::additive : Attention::surprise,
+      .keep = spec.at("keep").get<std::size_t>()};
+  const auto trace = std::make_shared<Bytes>(max_trace_bytes(shape));
+  const auto remember = [=] { return model->engine().memorize(image, *trace, options).status(); };
+  if (!spec.contains("picture")) {
+    return {remember, [=, tokens = array<Token>(spec, "tokens")] {
+              const std::size_t bytes = check(unpack_trace(shape, *trace, tokens), "the trace");
+              if (!spec.contains("file")) return;
+              std::ofstream(spec["file"].get<std::string>(), std::ios::binary)
+                  .write(reinterpret_cast<const char*>(trace->data()),
+                         static_cast<std::streamsize>(bytes));
+            }};
+  }
+  check(remember(), "the image");
+  const MutableImage picture(array<std::uint8_t>(spec, "picture").data(), shape.image());
+  return {[=] { return model->engine().recall(*trace, picture); }};
+}
+
+template <class Enum>
+Enum named(const Json& spec, const char* name, Enum last) {
+  for (int each = 0; spec.contains(name) && each <= static_cast<int>(last); ++each) {
+    if (spec[name] == std::string(name_of(static_cast<Enum>(each)))) return static_cast<Enum>(each);
+  }
+  if (spec.contains(name)) throw Error("there is no such {}", name);
+  return Enum{};
+}
+
+std::shared_ptr<HeapMemory> memory_of(const Json& spec) {
+  const auto traces = array<const float>(spec, "traces");
+  const std::size_t width = spec.at("width");
+  auto memory = std::make_shared<HeapMemory>(
+      MemoryShape{traces.size() / width, width, named(spec, "storage", Storage::i8)});
+  for (std::size_t at = 0; at < traces.size(); at += width) {
+    check((*memory)->store(traces.subspan(at, width)), "a trace");
+  }
+  return memory;
+}
+
+Job step(const Json& spec) {
+  const auto memory = memory_of(spec);
+  const auto cues = array<const float>(spec, "cues");
+  const auto states = array<float>(spec, "states");
+  RetrieveOptions options{.steps = 1,
+                          .similarity = named(spec, "similarity", Similarity::rem),
+                          .competition = named(spec, "competition", Competition::top_k),
+                          .r = spec.value("r", 2.0F),
+                          .k = spec.value("k", std::size_t{1})};
+  if (spec.contains("beta")) options.beta = spec["beta"].get<float>();
+  const std::size_t width = spec.at("width");
+  if (cues.size() == width)
+    return {[=] { return (*memory)->step(cues, states, options).status(); }};
+  return {[=, shape = std::array{cues.size() / width, width}] {
+    Status worst = Status::ok;
+    const Status status = (*memory)->retrieve_each(
+        {cues.data(), shape}, {states.data(), shape}, options,
+        [&](std::size_t, const auto& hit) { worst = std::max(worst, hit.status()); });
+    return std::max(status, worst);
+  }};
+}
+
+Job sweep(const Json& spec) {
+  const auto memory = memory_of(spec);
+  const std::size_t width = spec.at("width");
+  const auto cues = array<const float>(spec, "cues");
+  const std::size_t count = cues.size() / width;
+  const HierarchyOptions options{.betas = array<const float>(spec, "betas")};
+  const auto buffer =
+      std::make_shared<Bytes>(Hierarchy::bytes(count, width, options, (*memory)->threads()));
+  return {[=, groups = array<std::uint32_t>(spec, "groups")] {
+    const auto found = Hierarchy::sweep(**memory, {cues.data(), {count, width}}, *buffer, options);
+    for (std::size_t i = 0; found && i < found->sample_count(); ++i) {
+      std::ranges::copy(found->sample(i).groups, &groups[i * count]);
+    }
+    return found.status();
+  }};
+}
+
+Status from_c(ecphor_status status) {
+  return status < 0 ? Status::bad_option : static_cast<Status>(status);
+}
+
+/// The same float32 memory, through the C interface.
+struct MemoryInC {
+  explicit MemoryInC(const Json& spec) : width(spec.at("width")) {
+    const auto traces = array<const float>(spec, "traces");
+    ecphor_memory_shape shape{};
+    ecphor_memory_shape_defaults(&shape, sizeof shape);
+    shape.capacity = static_cast<std::uint32_t>(traces.size() / width);
+    shape.width = width;
+    std::uint64_t bytes = 0;
+    check(from_c(ecphor_memory_bytes(&shape, &bytes)), "the memory");
+    buffer.resize(static_cast<std::size_t>(bytes));
+    check(from_c(ecphor_memory_create(&shape, buffer.data(), bytes, &memory)), "the memory");
+    for (std::size_t at = 0; at < traces.size(); at += width) {
+      check(from_c(ecphor_memory_store(memory, &traces[at], width, nullptr, nullptr)), "a trace");
+    }
+  }
+
+  std::uint32_t width;
+  Bytes buffer;
+  ecphor_memory* memory = nullptr;
+};
+
+Job c_step(const Json& spec) {
+  ecphor_retrieve_options options{};
+  ecphor_retrieve_defaults(&options, sizeof options);
+  options.steps = 1;
+  options.beta = spec.at("beta");
+  options.similarity = static_cast<std::int32_t>(named(spec, "similarity", Similarity::rem));
+  options.competition = static_cast<std::int32_t>(named(spec, "competition", Competition::top_k));
+  options.r = spec.value("r", options.r);
+  options.k = spec.value("k", options.k);
+  return {[options, at = std::make_shared<MemoryInC>(spec), cue = array<float>(spec, "cues"),
+           state = array<float>(spec, "states")] {
+    ecphor_retrieval found{};
+    return from_c(
+        ecphor_memory_retrieve(at->memory, cue.data(), state.data(), at->width, &options, &found));
+  }};
+}
+
+Job c_sweep(const Json& spec) {
+  const auto at = std::make_shared<MemoryInC>(spec);
+  const auto cues = array<const float>(spec, "cues");
+  const auto betas = array<const float>(spec, "betas");
+  const auto count = static_cast<std::uint32_t>(cues.size() / at->width);
+  ecphor_hierarchy_options options{};
+  ecphor_hierarchy_defaults(&options, sizeof options);
+  options.betas = betas.data();
+  options.beta_count = static_cast<std::uint32_t>(betas.size());
+  std::uint64_t bytes = 0;
+  check(from_c(ecphor_hierarchy_bytes(count, at->width, &options, &bytes)), "the sweep");
+  const auto buffer = std::make_shared<Bytes>(static_cast<std::size_t>(bytes));
+  return {[=, groups = array<std::uint32_t>(spec, "groups")] {
+    ecphor_hierarchy* found = nullptr;
+    ecphor_status status = ecphor_hierarchy_sweep(at->memory, cues.data(), count, at->width,
+                                                  &options, nullptr, buffer->data(), bytes, &found);
+    for (std::uint32_t i = 0; status == ECPHOR_OK && i < options.beta_count; ++i) {
+      ecphor_level level{};
+      status = ecphor_hierarchy_sample(found, i, &level, &groups[std::size_t{i} * count], count);
+    }
+    return from_c(status);
+  }};
+}
+
+/// A store in RAM, and a cue that has seen its image.
+struct Episodes {
+  static constexpr std::uint32_t sector = 1U << 16U;
+
+  explicit Episodes(const Json& spec)
+      : model(model_of(spec)),
+        shape{spec.at("capacity"), spec.at("keep")},
+        bytes(Store::medium_bytes(model->shape(), shape, 1, sector)),
+        medium(bytes, sector),
+        buffer(Store::buffer_bytes(model->shape(), shape, medium.geometry(), Footprint::fast)),
+        cue_buffer(Cue::bytes(model->shape())),
+        cue(check(Cue::create(model->engine(), cue_buffer), "the cue")) {
+    check(Store::format(medium, model->model(), shape), "the store");
+    check(open(), "the store");
+    check(cue.see({array<std::uint8_t>(spec, "cue").data(), model->shape().image()}), "the cue");
+  }
+
+  Status open() {
+    auto opened = Store::open(medium, model->engine(), buffer);
+    if (opened) store.emplace(std::move(*opened));
+    return opened.status();
+  }
+
+  std::shared_ptr<LoadedModel> model;
+  StoreShape shape;
+  Bytes bytes;
+  RamMedium medium;
+  Bytes buffer;
+  Bytes cue_buffer;
+  Cue cue;
+  std::optional<Store> store;
+};
+
+constexpr RememberOptions at_a_glance{.attention = {.attention = Attention::glance},
+                                      .when_full = WhenFull::evict_oldest};
+
+/// Stores the images, and writes their codes. Then searches the store, or opens it.
+Job store(const Json& spec) {
+  const auto at = std::make_shared<Episodes>(spec);
+  const auto [height, width, colours] = at->model->shape().image();
+  const auto images = array<std::uint8_t>(spec, "images");
+  const auto codes = array<Token>(spec, "codes");
+  for (std::size_t i = 0; i < at->shape.capacity; ++i) {
+    const Image image(&images[i * height * width * colours], {height, width, colours});
+    RememberOptions options = at_a_glance;
+    options.time = i;
+    check(at->store->remember(image, options), "an image");
+    if (codes.empty()) continue;
+    const View<Token, 2> grid(&codes[i * at->model->shape().cells()],
+                              {height / cell_pixels, width / cell_pixels});
+    check(at->model->engine().encode(image, grid), "an image");
+  }
+  if (!spec.contains("found")) return {[at] { return at->open(); }};
+  return {[at, found = array<std::uint64_t>(spec, "found")] {
+    const auto result = at->store->search(at->cue);
+    if (result) found[0] = result->best[0].episode.time;
+    return result.status();
+  }};
+}
+
+/// Stores a frame that is already encoded, so many times, so that the store's own work shows.
+Job churn(const Json& spec) {
+  return {[at = std::make_shared<Episodes>(spec), count = spec.at("count").get<std::size_t>()] {
+    Status worst = Status::ok;
+    for (std::size_t i = 0; i < count; ++i) {
+      worst = std::max(worst, at->store->remember(at->cue, at_a_glance).status());
+    }
+    return worst;
+  }};
+}
+
+/// On each of the chosen threads at once. `done` gets the multiply-adds or the bytes.
+Job peak(const Json& spec) {
+  const std::string isa(chosen_isa().name());
+  const bool wide = isa == "avx512vnni";
+  if (!wide && isa != "avx2") return {[] { return Status::ok; }};
+  const std::size_t threads = chosen_hardware().threads;
+  const auto bytes = std::make_shared<Bytes>(spec.value("bytes", std::size_t{0}), std::byte{1});
+  const auto work = [=, kind = spec.at("kind").get<std::string>(),
+                     in_parts = spec.value("in_parts", false)](std::size_t thread) {
+    if (kind != "read") return kind == "int8" ? multiply_bytes(wide) : multiply_floats(wide);
+    constexpr std::uint64_t least = 100'000'000;  // so that starting a thread does not count
+    const std::size_t share = bytes->size() / threads;
+    std::uint64_t total = 0;
+    for (std::uint64_t asked = 0; asked < least; asked += share + 1) {
+      total += read_through(wide, std::span(*bytes).subspan(thread * share, share), in_parts);
+    }
+    return total;
+  };
+  return {[=, done = array<std::uint64_t>(spec, "done")] {
+    std::atomic<std::uint64_t> total = 0;
+    std::vector<std::jthread> others;
+    for (std::size_t i = 1; i < threads; ++i) others.emplace_back([&, i] { total += work(i); });
+    total += work(0);
+    others.clear();
+    done[0] = total;
+    return Status::ok;
+  }};
+}
+
+Job job_for(const Json& spec) {
+  chosen_hardware().threads = spec.at("threads");
+  using Kind = std::pair<const char*, Job (*)(const Json&)>;
+  for (const auto& [name, make] :
+       {Kind{"network", network}, Kind{"episode", episode}, Kind{"step", step},
+        Kind{"sweep", sweep}, Kind{"c_step", c_step}, Kind{"c_sweep", c_sweep},
+        Kind{"store", store}, Kind{"churn", churn}, Kind{"peak", peak}}) {
+    if (spec.at("job") == name) return make(spec);
+  }
+  throw Error("there is no such job");
+}
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+/// Null if it fails, which is explained on standard error.
+void* job_open(const char* spec) {
+  try {
+    return std::make_unique<Job>(job_for(Json::parse(spec))).release();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return nullptr;
+  }
+}
+
+int job_run(void* job) { return static_cast<int>(static_cast<Job*>(job)->run()); }
+void job_report(void* job) { static_cast<Job*>(job)->report(); }
+void job_close(void* job) { const std::unique_ptr<Job> owned(static_cast<Job*>(job)); }
+}
+#pragma GCC visibility pop
+
+}  // namespace ecphor::tools

@@ -1,0 +1,15 @@
+# What compare.py loads, to call the library on the peers' own arrays.
+jobs = shared_module(
+  'ecphor-jobs',
+  files('jobs.cpp', 'peaks.cpp'),
+  build_by_default: false,
+  dependencies: cli_dep,
+  override_options: ['optimization=2'],
+)
+first_recall = executable(
+  'first-recall',
+  'first_recall.cpp',
+  build_by_default: false,
+  dependencies: ecphor_dep,
+)
+alias_target('comparison', jobs, first_recall)

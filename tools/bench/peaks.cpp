@@ -1,0 +1,85 @@
+#include "bench/peaks.hpp"
+
+namespace ecphor::tools {
+
+#if defined(__x86_64__) && defined(__GNUC__)
+namespace {
+
+constexpr std::uint64_t turns = 200'000;
+constexpr std::uint64_t sums = 12;  // enough to hide an instruction's latency
+constexpr std::size_t line = 64;
+
+// In assembly, so that no compiler can add to the loops or take from them.
+#define ECPHOR_ON_EACH_SUM(instructions)                                                       \
+  for (std::uint64_t turn = 0; turn < turns; ++turn) {                                         \
+    asm volatile(".irp sum,0,1,2,3,4,5,6,7,8,9,10,11\n" instructions "\n.endr" ::              \
+                     : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", \
+                       "xmm9", "xmm10", "xmm11", "xmm12");                                     \
+  }
+
+void clear_registers() {
+  asm volatile("vzeroall" ::
+                   : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
+                     "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");
+}
+
+template <bool Wide, std::size_t Parts>
+std::uint64_t read_parts(std::span<const std::byte> bytes) {
+  const std::size_t skipped = (line - reinterpret_cast<std::uintptr_t>(bytes.data()) % line) % line;
+  const std::size_t length = (bytes.size() - skipped) / (Parts * line) * line;
+  for (std::size_t at = skipped; at < skipped + length; at += line) {
+#pragma GCC unroll 4
+    for (std::size_t part = 0; part < Parts; ++part) {
+      const std::byte* const from = &bytes[part * length + at];
+      if constexpr (Wide) {
+        asm volatile("vmovaps (%0), %%zmm0" ::"r"(from) : "xmm0");
+      } else {
+        asm volatile("vmovaps (%0), %%ymm0\nvmovaps 32(%0), %%ymm0" ::"r"(from) : "xmm0");
+      }
+    }
+  }
+  clear_registers();
+  return Parts * length;
+}
+
+}  // namespace
+
+std::uint64_t multiply_bytes(bool wide) {
+  clear_registers();
+  if (wide) {
+    ECPHOR_ON_EACH_SUM("vpdpbusd %%zmm14, %%zmm15, %%zmm\\sum")
+  } else {
+    ECPHOR_ON_EACH_SUM(
+        "vpmaddubsw %%ymm14, %%ymm15, %%ymm12\nvpmaddwd %%ymm13, %%ymm12, %%ymm12\n"
+        "vpaddd %%ymm12, %%ymm\\sum, %%ymm\\sum")
+  }
+  clear_registers();
+  return turns * sums * (wide ? 64 : 32);
+}
+
+std::uint64_t multiply_floats(bool wide) {
+  clear_registers();
+  if (wide) {
+    ECPHOR_ON_EACH_SUM("vfmadd231ps %%zmm14, %%zmm15, %%zmm\\sum")
+  } else {
+    ECPHOR_ON_EACH_SUM("vfmadd231ps %%ymm14, %%ymm15, %%ymm\\sum")
+  }
+  clear_registers();
+  return turns * sums * (wide ? 16 : 8);
+}
+
+std::uint64_t read_through(bool wide, std::span<const std::byte> bytes, bool in_parts) {
+  if (bytes.size() < line) return 0;
+  if (wide) return in_parts ? read_parts<true, 4>(bytes) : read_parts<true, 1>(bytes);
+  return in_parts ? read_parts<false, 4>(bytes) : read_parts<false, 1>(bytes);
+}
+
+#else
+
+std::uint64_t multiply_bytes(bool) { return 0; }
+std::uint64_t multiply_floats(bool) { return 0; }
+std::uint64_t read_through(bool, std::span<const std::byte>, bool) { return 0; }
+
+#endif
+
+}  // namespace ecphor::tools

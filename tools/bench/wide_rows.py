@@ -1,0 +1,284 @@
+"""Every feature, small, large and awkward, by each way of calling it, beside plain NumPy."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+
+import numpy as np
+import plain
+from ours import Bench, process
+from PIL import Image
+from race import Call, Contender, Field, Row, share_unequal
+from retrieval_rows import clusters, other_groupings, unit_vectors
+from subjects import Subject, blotches
+
+STEPS: dict[str, dict[str, Any]] = {
+    "euclidean": {},
+    "dot": {"similarity": "dot"},
+    "cosine": {"similarity": "cosine"},
+    **{f"minkowski, r = {r}": {"similarity": "minkowski", "r": r} for r in (1, 1.5, 2)},
+    "minerva": {"similarity": "minerva", "competition": "power"},
+    "rem": {"similarity": "rem"},
+    **{
+        name: {"similarity": "dot", "competition": name}
+        for name in ("identity", "power", "rectified-power", "sparsemax")
+    },
+    "top-k": {"competition": "top-k", "k": 5},
+    "missing features": {"missing": True},
+}
+package: Any = import_module("ecphor")
+HAS_BINDING = hasattr(package, "Memory")
+
+
+class Desk:
+    """One row's files, and its contenders."""
+
+    def __init__(self, bench: Bench, scratch: Path) -> None:
+        self.bench, self.folder = bench, Path(mkdtemp(dir=scratch))
+        self.out = self.folder / "out.npy"
+        self.ours: list[Contender] = []
+        self.peers: list[Contender] = []
+
+    def save(self, array: np.ndarray) -> Path:
+        np.save(file := self.folder / f"{len(list(self.folder.iterdir()))}.npy", array)
+        return file
+
+    def numpy(self, function: Callable[..., np.ndarray], *arguments: Any) -> None:
+        words = [self.save(x) if isinstance(x, np.ndarray) else json.dumps(x) for x in arguments]
+        out = self.folder / "plain.npy"
+        command = [sys.executable, plain.__file__, function.__name__, *map(str, (out, *words))]
+        self.peers = [
+            Contender("NumPy", "", lambda: Call(partial(function, *arguments))),
+            Contender("Script", "", lambda: process(command, lambda _: np.load(out))),
+        ]
+
+    def compiled(self, job: str, result: np.ndarray, **spec: Any) -> None:
+        for way, name in (("C++", job), ("C", f"c_{job}")):
+            self.ours.append(Contender(way, "", partial(self.bench.job, name, result, **spec)))
+
+    def python(self, make: Callable[[], Callable[[], Any]], read: Callable[[Any], Any]) -> None:
+        def call() -> Call:
+            run = make()
+            return Call(run, lambda: read(run()))
+
+        if HAS_BINDING:
+            self.ours.append(Contender("Python", "", call))
+
+    def command(self, *arguments: object, read: Callable[[Any], Any] | None = None) -> None:
+        """Its result is what `read` makes of its JSON, or else the file `out`."""
+        words = self.bench.command(*arguments, *(["--json"] if read else ["--out", self.out]))
+
+        def result(text: bytes) -> np.ndarray:
+            return read(json.loads(text)) if read else np.load(self.out)
+
+        self.ours.append(Contender("Command line", "", partial(process, words, result)))
+
+    def field(self, **options: Any) -> Field:
+        return Field(self.ours, self.peers, **options)
+
+
+def step(desk: Desk, name: str, count: int, width: int) -> Field:
+    traces, cues = unit_vectors(count, width)
+    cue, options = cues[0].copy(), {"beta": 4, **STEPS[name]}
+    if name == "rem":
+        traces = np.random.default_rng(0).geometric(0.4, traces.shape).astype(np.float32)
+        cue, options["beta"] = traces[count // 2].copy(), 1
+    if "missing" in options:
+        cue[::3] = np.nan
+    desk.numpy(plain.step, traces, cue, dict(options))
+    options.pop("missing", None)
+    state, threads = np.empty_like(cue), desk.bench.threads
+    desk.compiled("step", state, traces=traces, width=width, cues=cue, states=state, **options)
+    desk.python(
+        lambda: partial(
+            package.Memory.of(traces, threads=threads).retrieve, cue, steps=1, **options
+        ),
+        lambda found: found.state,
+    )
+    flags = [f"--{key}={value}" for key, value in (options | {"threads": threads}).items()]
+    desk.command("retrieve", desk.save(traces), "--cue", desk.save(cue), "--steps=1", *flags)
+    return desk.field(tolerance=1e-3)
+
+
+def swept(report: dict[str, Any]) -> np.ndarray:
+    """Each beta's groups, from a report's levels."""
+    levels = report["levels"]
+    return np.array(
+        [
+            next(
+                level["groups"] for level in reversed(levels) if level["beta_from"] <= each["beta"]
+            )
+            for each in report["sweep"]
+        ]
+    )
+
+
+def hierarchy(desk: Desk, items: int, copies: int) -> Field:
+    traces, cues = clusters(items, copies)
+    betas, threads = np.geomspace(1, 100, 50, dtype=np.float32), desk.bench.threads
+    groups = np.empty((len(betas), items), np.uint32)
+    desk.numpy(plain.sweep, traces, cues, betas, 1e-6)
+    desk.compiled(
+        "sweep", groups, traces=traces, width=items, cues=cues, betas=betas, groups=groups
+    )
+    desk.python(
+        lambda: partial(package.hierarchy, traces, cues, betas=betas, threads=threads),
+        lambda found: swept(found.report),
+    )
+    flags = ["--cue", desk.save(cues), "--betas=1:100:50", f"--threads={threads}"]
+    desk.command("hierarchy", desk.save(traces), *flags, read=swept)
+    return desk.field(error=other_groupings, tolerance=0.1)
+
+
+def fit(desk: Desk, model: str, count: int, width: int) -> Field:
+    random = np.random.default_rng(0)
+    labels = np.arange(count) % 2
+    items = random.normal(size=(count, width)) + np.outer(labels - 0.5, np.linspace(0.5, 2, width))
+    chosen = random.binomial(50, 1 / (1 + np.exp(-items.mean(1) * 3)))
+    counts = np.stack([50 - chosen, chosen], 1)
+    header = [*(f"x{index}" for index in range(width)), "kind", "n0", "n1"]
+    file = desk.folder / "items.csv"
+    table = np.column_stack([items, labels, counts])
+    np.savetxt(file, table, "%.9g", ",", header=",".join(header), comments="")
+    if model == "attention":
+        desk.numpy(plain.fit_attention, items, labels)
+        desk.command("fit", model, file, "--label=kind", "--ignore=n0,n1")
+    else:
+        desk.numpy(plain.fit_gcm, items, labels, counts)
+        flags = ["--label=kind", "--counts=n0,n1"]
+        desk.command("fit", model, file, *flags, read=lambda x: x["fits"][0]["log_likelihood"])
+    return desk.field(tolerance=0.02)
+
+
+def store(desk: Desk, subject: Subject, work: str, count: int) -> Field:
+    images, wanted = blotches(count, subject.model.shape), count // 3
+    file = desk.folder.parent / f"{count}.store"
+    if not file.exists():
+        flags = ["--model", subject.file, "--capacity", count, "--attention=glance"]
+        desk.bench.run("remember", file, desk.save(images), *flags)
+    codes, found = np.empty((count, subject.model.shape.cells), np.int16), np.empty(1, np.uint64)
+    spec = {"model": subject.file, "capacity": count, "keep": 20, "cue": images[wanted]}
+    spec |= {"images": images, "codes": codes}
+    opened = desk.bench.job("store", np.array(count), **spec)
+    latents = subject.model.codebook.numpy()[codes].reshape(count, -1)
+
+    def open_it() -> Any:
+        return package.Store(file, read_only=True)
+
+    if work == "opening a store":
+        desk.numpy(plain.count_rows, str(desk.save(latents)))
+        desk.ours.append(Contender("C++", "", lambda: opened))
+        desk.python(lambda: open_it, len)
+        desk.command("list", file, read=lambda report: len(report["episodes"]))
+        return desk.field()
+
+    def searcher() -> Callable[[], Any]:
+        cue = (episodes := open_it()).cue()
+        cue.see(images[wanted])
+        return partial(episodes.search, cue)
+
+    desk.numpy(plain.search, latents, np.square(latents).sum(1) / 2, wanted)
+    desk.ours.append(desk.bench.ecphor("store", found, found=found, **spec))
+    desk.python(searcher, lambda found: found.id)
+    flags = ["--cue", desk.save(images[wanted : wanted + 1]), "--out", desk.folder]
+    desk.command("recall", file, *flags, read=lambda report: report["results"][0]["id"])
+    return desk.field(error=share_unequal)
+
+
+def concepts(desk: Desk, subject: Subject, count: int) -> Field:
+    """NumPy is given the keys, which only the Python package gives out."""
+    file, betas = desk.folder / "kinds.store", np.geomspace(1, 100, 10, dtype=np.float32)
+    kinds = subject.images[np.arange(count) % len(subject.images)]
+    images = np.maximum(kinds, blotches(count, subject.model.shape) // 3)
+    desk.bench.run("remember", file, desk.save(images), "--model", subject.file)
+    if HAS_BINDING:
+        episodes = package.Store(file, read_only=True)
+        keys = np.stack([episodes.key(index) for index in range(count)])
+        desk.numpy(plain.sweep, keys, keys, betas, 1e-6)
+        desk.python(lambda: partial(episodes.concepts, betas=betas), lambda x: swept(x.report))
+    desk.command("concepts", file, "--betas=1:100:10", read=swept)
+    return desk.field(error=other_groupings, tolerance=0.2)
+
+
+def quantize(desk: Desk, subject: Subject, count: int) -> Field:
+    """No few lines of NumPy do this."""
+    flags = ["--calibrate", desk.save(blotches(count, subject.model.shape))]
+    flags += ["--out", desk.folder / "made.ecm"]
+    desk.command("quantize", subject.checkpoint, *flags, read=lambda report: report["model_bytes"])
+    return desk.field()
+
+
+def read_table(desk: Desk, suffix: str, count: int, width: int) -> Field:
+    traces, cues = unit_vectors(count, width)
+    file = desk.folder / f"table.{suffix}"
+    if suffix == "npy":
+        np.save(file, traces)
+    elif suffix == "bin":
+        rows = (b"w%d %s\n" % (index, row.tobytes()) for index, row in enumerate(traces))
+        file.write_bytes(b"%d %d\n" % traces.shape + b"".join(rows))
+    elif suffix == "txt":
+        np.savetxt(file, np.column_stack([np.arange(count), traces]), "w%d" + " %.6f" * width)
+    else:
+        np.savetxt(file, traces, "%.6f", ",")
+    desk.numpy(plain.read_table, str(file), cues[0])
+    desk.command("retrieve", file, "--cue", desk.save(cues[0]), "--steps=1")
+    return desk.field()
+
+
+def read_images(desk: Desk, suffix: str, count: int, width: int, height: int) -> Field:
+    (folder := desk.folder / "images").mkdir()
+    for index in range(count):
+        coarse = np.random.default_rng(index).integers(256, size=(6, 8, 3), dtype=np.uint8)
+        Image.fromarray(coarse).resize((width, height)).save(folder / f"{index:03}.{suffix}")
+    desk.numpy(plain.read_images, str(folder))
+    desk.python(lambda: partial(package.read_images, folder, (48, 64, 3)), np.array)
+    desk.command("prepare", folder, "--size=48x64", "--colours=3")
+    return desk.field(tolerance=0.05)
+
+
+def rows(bench: Bench, digits: Subject, scratch: Path) -> Iterator[Row]:
+    """Each feature's sizes are a small one, ten times the usual, and an awkward one."""
+
+    def row(name: str, build: Callable[..., Field], *arguments: object) -> Row:
+        return Row(name, lambda: build(Desk(bench, scratch), *arguments))
+
+    tables = ((20, 8), (6_000, 300), (1_013, 67))
+    for count, width in tables:
+        for name in STEPS:
+            yield row(f"step, {name}, {count:,} x {width}", step, name, count, width)
+    for items, copies in ((12, 5), (60, 100), (43, 7)):
+        yield row(f"hierarchy, {items} cues on {items * copies:,}", hierarchy, items, copies)
+    for count, width in ((12, 4), (600, 50), (101, 37)):
+        yield row(f"fit attention, {count} x {width}", fit, "attention", count, width)
+    for count, width in ((12, 2), (120, 4), (37, 3)):
+        yield row(f"fit gcm, {count} x {width}", fit, "gcm", count, width)
+    for count in (50, 5_000, 1_013):
+        for work in ("searching a store", "opening a store"):
+            yield row(f"{work} of {count:,}", store, digits, work, count)
+    for count in (20, 500, 101):
+        yield row(f"concepts of {count}", concepts, digits, count)
+    for count in (16, 1_000, 37):
+        yield row(f"quantizing digits on {count:,} images", quantize, digits, count)
+    formats = {
+        "csv": "CSV",
+        "csv.gz": "gzipped CSV",
+        "npy": ".npy",
+        "txt": "GloVe",
+        "bin": "word2vec",
+    }
+    for count, width in tables:
+        for suffix, name in formats.items():
+            yield row(f"reading {name}, {count:,} x {width}", read_table, suffix, count, width)
+    for size in ((2, 64, 48), (4, 2_000, 1_500), (7, 333, 257)):
+        for suffix in ("png", "jpg"):
+            yield row(
+                "reading {} {}, {} x {}".format(size[0], suffix, *size[1:]),
+                read_images,
+                suffix,
+                *size,
+            )
