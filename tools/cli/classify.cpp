@@ -8,6 +8,7 @@
 #include "cli/result_table.hpp"
 #include "cli/space.hpp"
 #include "cli/tables.hpp"
+#include "cli/tuning.hpp"
 #include "ecphor/classifier.hpp"
 #include "ecphor/models.hpp"
 
@@ -130,10 +131,7 @@ void teach(Classifier& classifier, const Trials& trials, const Space& space, boo
     fmt::print(stderr, "ecphor: {}: {} rows have no label, and are not stored\n",
                train.path.string(), unlabelled);
   }
-  // Leaving out every row costs the square of their number, so many rows are sampled.
-  const std::size_t left_out =
-      std::clamp<std::size_t>(20'000'000 / classifier.memory().size(), 100, 2000);
-  if (!online) check(classifier.tune(left_out), train.path.string());
+  if (!online) check(classifier.tune(trials_to_tune(classifier)), train.path.string());
 }
 
 }  // namespace

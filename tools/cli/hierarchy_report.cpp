@@ -163,35 +163,37 @@ Json HierarchyReport::json() {
   return result;
 }
 
-void HierarchyReport::print() {
+void HierarchyReport::print(std::FILE* out) {
   std::vector<Level> levels;
-  fmt::print("{:>10}{:>10}{:>8}", "beta from", "to", "groups");
-  for (const Labels& labels : input_.labels) fmt::print("{:>16}", "NMI " + printable(labels.name));
+  fmt::print(out, "{:>10}{:>10}{:>8}", "beta from", "to", "groups");
+  for (const Labels& labels : input_.labels)
+    fmt::print(out, "{:>16}", "NMI " + printable(labels.name));
   for (const std::size_t index : main_levels()) {
     const Level& level = levels.emplace_back(hierarchy_.level(index));
-    fmt::print("\n{:>10.4g}{:>10.4g}{:>8}", level.beta_from, level.beta_to, level.group_count);
+    fmt::print(out, "\n{:>10.4g}{:>10.4g}{:>8}", level.beta_from, level.beta_to, level.group_count);
     for (const Labels& labels : input_.labels) {
-      fmt::print("{:>16.2f}", normalized_mutual_information(level.groups, labels.of));
+      fmt::print(out, "{:>16.2f}", normalized_mutual_information(level.groups, labels.of));
     }
   }
-  fmt::print("\n");
+  fmt::print(out, "\n");
   if (levels.size() < hierarchy_.level_count()) {
-    fmt::print("These last longest of {} levels; --json has them all.\n", hierarchy_.level_count());
+    fmt::print(out, "These last longest of {} levels; --json has them all.\n",
+               hierarchy_.level_count());
   }
   for (const Labels& labels : input_.labels) {
     const auto [index, nmi] = best_level(labels);
     const Level level = hierarchy_.level(index);
-    fmt::print("The best NMI with {} is {:.2f}: {} groups, from beta {:.4g}.\n",
+    fmt::print(out, "The best NMI with {} is {:.2f}: {} groups, from beta {:.4g}.\n",
                printable(labels.name), nmi, level.group_count, level.beta_from);
   }
-  fmt::print("\n");
+  fmt::print(out, "\n");
   // Leaves are listed by name, so the level of single items would add nothing.
   if (levels.size() > 2 || (levels.size() == 2 && levels[1].group_count == input_.cues.size()))
     levels.pop_back();
-  print_tree(levels);
+  print_tree(out, levels);
 }
 
-void HierarchyReport::print_tree(const std::vector<Level>& levels) {
+void HierarchyReport::print_tree(std::FILE* out, const std::vector<Level>& levels) {
   struct Node {
     std::vector<std::string> names;
     std::vector<std::size_t> children;
@@ -218,14 +220,14 @@ void HierarchyReport::print_tree(const std::vector<Level>& levels) {
       [&](std::size_t depth, std::size_t group, const std::string& indent) {
         const Node& node = nodes[depth][group];
         if (node.children.size() == 1) return show(depth + 1, node.children[0], indent);
-        if (node.children.empty()) return fmt::print("{}\n", list_names(node.names));
-        fmt::print("{} cues, in {} groups at beta {:.4g}\n", node.names.size(),
+        if (node.children.empty()) return fmt::print(out, "{}\n", list_names(node.names));
+        fmt::print(out, "{} cues, in {} groups at beta {:.4g}\n", node.names.size(),
                    node.children.size(), levels[depth].beta_from);
         for (std::size_t i = 0; i < node.children.size(); ++i) {
           const std::size_t left = node.children.size() - i;
           if (i == most_branches && left > 1)
-            return fmt::print("{}`- and {} more groups\n", indent, left);
-          fmt::print("{}{}- ", indent, left == 1 ? '`' : '|');
+            return fmt::print(out, "{}`- and {} more groups\n", indent, left);
+          fmt::print(out, "{}{}- ", indent, left == 1 ? '`' : '|');
           show(depth + 1, node.children[i], indent + (left == 1 ? "   " : "|  "));
         }
       };

@@ -41,7 +41,7 @@ class HierarchyReport {
   [[nodiscard]] std::pair<std::size_t, double> best_level(const Labels& labels) const;
 
   Json json();
-  void print();
+  void print(std::FILE* out = stdout);
   /// A .csv or .npy file of each cue's group at each level; or else a folder with that, the JSON
   /// and the vectors.
   void write(const std::filesystem::path& path);
@@ -55,7 +55,7 @@ class HierarchyReport {
   std::vector<std::uint32_t> parents(const Level& fine, const Level& coarse);
   [[nodiscard]] std::vector<double> restore(std::span<const float> vector) const;
   [[nodiscard]] std::string name(std::size_t cue) const;
-  void print_tree(const std::vector<Level>& levels);
+  void print_tree(std::FILE* out, const std::vector<Level>& levels);
 
   HierarchyInput input_;
   HeapMemory memory_;

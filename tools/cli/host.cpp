@@ -20,7 +20,7 @@ Isa chosen_isa() {
 }
 
 Hardware& chosen_hardware() {
-  static Hardware hardware;
+  thread_local Hardware hardware;  // each of Python's threads makes its own choice
   return hardware;
 }
 

@@ -10,8 +10,6 @@
 namespace ecphor::tools {
 namespace {
 
-constexpr std::uint32_t default_capacity = 1'000'000;
-
 /// What `remember` reads, checked against a model before the store is touched.
 struct Frames {
   Frames(const RememberCommand& command, LoadedModel& model)
@@ -48,7 +46,7 @@ StoreShape shape_for(const RememberCommand& command, const Model& model, const F
   const CueTables tables = check(CueTables::of(model), command.model.value_or(default_model));
   const std::size_t unlimited =
       command.options.attention.threshold ? model.shape().cells() : tables.settings->keep;
-  return {command.capacity.value_or(default_capacity),
+  return {command.capacity.value_or(OpenStore::default_capacity),
           std::max<std::size_t>(input.most_cells(model.shape()).value_or(unlimited), 1)};
 }
 
@@ -102,7 +100,7 @@ void run(const RememberCommand& command) {
   Bytes buffer(Cue::bytes(model.shape(), cueing));
   Cue cue = store.check(Cue::create(model.engine(), buffer, cueing));
   RememberOptions& options = input->options;
-  options.comparisons = 4096;
+  options.comparisons = OpenStore::comparisons;
   for (std::size_t index = 0; index < input->images.size(); ++index, ++options.attention.seed) {
     store.check(cue.see(input->images[index]));
     options.time =
@@ -117,13 +115,7 @@ void run(const RememberCommand& command) {
 }
 
 void run(const ForgetCommand& command) {
-  OpenStore store(command.store, StoreFile::Access::write);
-  for (const EpisodeId id : command.ids) store.require(id);
-  for (const EpisodeId id : command.ids) {
-    if (store->episode(id)) store.check(store->forget(id));  // an id may be given twice
-  }
-  while (!store.check(store->compact(Compaction::purge))) {
-  }
+  OpenStore(command.store, StoreFile::Access::write).forget(command.ids);
 }
 
 void run(const TagCommand& command) {

@@ -1,9 +1,9 @@
 // concepts: the hierarchy in a store's keys, with a picture of each prototype.
+#include "cli/store_concepts.hpp"
+
 #include <algorithm>
 
-#include "cli/hierarchy_report.hpp"
 #include "cli/store_commands.hpp"
-#include "cli/store_file.hpp"
 #include "readers/images.hpp"
 
 namespace ecphor::tools {
@@ -13,35 +13,6 @@ namespace {
 constexpr std::size_t most_swept = 2000;
 constexpr std::size_t most_betas = 32;
 constexpr std::size_t most_pictures = 100;  ///< At one level.
-
-struct Sample {
-  HierarchyInput input;
-  std::vector<std::size_t> stand_ins;  ///< For each episode, its row in the input.
-};
-
-Sample sample_of(OpenStore& store, const std::vector<Episode>& episodes) {
-  const std::size_t count = std::min(episodes.size(), most_swept);
-  Sample sample{{}, std::vector(episodes.size(), count)};
-  HierarchyInput& input = sample.input;
-  input.traces.width = key_width;
-  for (std::size_t row = 0; row < count; ++row) {
-    const std::size_t index = row * episodes.size() / count;
-    std::ranges::copy(store.check(store->key(episodes[index].id)),
-                      back_inserter(input.traces.values));
-    input.names.push_back(std::to_string(episodes[index].id));
-    sample.stand_ins[index] = row;
-  }
-  input.cues = input.traces;
-  input.options.max_betas = most_betas;
-
-  HeapMemory swept(input.traces, Storage::f32);
-  for (std::size_t index = 0; index < episodes.size(); ++index) {
-    if (sample.stand_ins[index] < count) continue;
-    Key key = store.check(store->key(episodes[index].id));
-    sample.stand_ins[index] = store.check(swept->step(key, key)).nearest;
-  }
-  return sample;
-}
 
 /// Returns the files' names.
 Json draw_prototypes(OpenStore& store, const std::vector<Episode>& episodes,
@@ -66,26 +37,57 @@ Json draw_prototypes(OpenStore& store, const std::vector<Episode>& episodes,
 
 }  // namespace
 
-void run(const ConceptsCommand& command) {
-  std::vector<float> betas = parse_betas(command.betas);
-  OpenStore store(command.store, StoreFile::Access::read);
-  const std::vector<Episode> episodes = store.episodes();
-  if (episodes.empty()) throw file_error(command.store, "it holds no episodes");
-  Sample sample = sample_of(store, episodes);
-  sample.input.title = command.store.string();
-  sample.input.betas = std::move(betas);
-  HierarchyReport report(std::move(sample.input));
+Concepts::Concepts(OpenStore& store, HierarchyInput settings)
+    : episodes_(store.episodes()), report_(sample(store, std::move(settings))) {}
 
-  Json json = report.json();
+HierarchyInput Concepts::sample(OpenStore& store, HierarchyInput input) {
+  if (episodes_.empty()) throw file_error(input.title, "it holds no episodes");
+  const std::size_t count = std::min(episodes_.size(), most_swept);
+  stand_ins_.assign(episodes_.size(), count);
+  input.traces.width = key_width;
+  for (std::size_t row = 0; row < count; ++row) {
+    const std::size_t index = row * episodes_.size() / count;
+    std::ranges::copy(store.check(store->key(episodes_[index].id)),
+                      back_inserter(input.traces.values));
+    input.names.push_back(std::to_string(episodes_[index].id));
+    stand_ins_[index] = row;
+  }
+  input.cues = input.traces;
+  input.options.max_betas = most_betas;
+
+  HeapMemory swept(input.traces, Storage::f32);
+  for (std::size_t index = 0; index < episodes_.size(); ++index) {
+    if (stand_ins_[index] < count) continue;
+    Key key = store.check(store->key(episodes_[index].id));
+    stand_ins_[index] = store.check(swept->step(key, key, input.options.retrieval)).nearest;
+  }
+  return input;
+}
+
+Json Concepts::json() {
+  Json json = report_.json();
   json.erase("names");
-  for (const Episode& episode : episodes) json["ids"].push_back(episode.id);
+  for (const Episode& episode : episodes_) json["ids"].push_back(episode.id);
   for (const char* const part : {"levels", "sweep"}) {
     for (Json& grouping : json[part]) {
       Json all = Json::array();
-      for (const std::size_t row : sample.stand_ins) all.push_back(grouping["groups"][row]);
+      for (const std::size_t row : stand_ins_) all.push_back(grouping["groups"][row]);
       grouping["groups"] = std::move(all);
     }
   }
+  return json;
+}
+
+void run(const ConceptsCommand& command) {
+  HierarchyInput settings;
+  settings.title = command.store.string();
+  settings.betas = parse_betas(command.betas);
+  OpenStore store(command.store, StoreFile::Access::read);
+  Concepts concepts(store, std::move(settings));
+  const std::vector<Episode>& episodes = concepts.episodes();
+  HierarchyReport& report = concepts.report();
+
+  Json json = concepts.json();
   for (std::size_t level = 0; !command.out.empty() && level < json["levels"].size(); ++level) {
     const std::size_t count = report.hierarchy().level(level).group_count;
     if (count > most_pictures) continue;

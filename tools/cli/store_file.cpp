@@ -1,5 +1,7 @@
 #include "cli/store_file.hpp"
 
+#include "cli/store_commands.hpp"
+
 namespace ecphor::tools {
 namespace {
 
@@ -30,23 +32,37 @@ OpenStore::OpenStore(const fs::path& path, const Model& model, const StoreShape&
 OpenStore::OpenStore(fs::path path, Result<StoreFile> file)
     : path_(std::move(path)),
       file_(opened(path_, std::move(file))),
-      model_(Bytes(file_.model().begin(), file_.model().end()),
+      model_(Bytes(file_->model().begin(), file_->model().end()),
              path_.string() + ": the store's model"),
-      store_(open()) {}
+      store_(open(*file_)) {}
 
-Store OpenStore::open() {
-  const StoreShape shape = check(Store::shape_of(file_));
-  if (Store::medium_bytes(model_.shape(), shape, 1, file_.geometry().sector) >
-      file_.geometry().size) {
+OpenStore::OpenStore(LoadedModel model, StoreShape shape)
+    : path_("the store"), model_(std::move(model)), store_(open(format_ram(shape))) {}
+
+Medium& OpenStore::format_ram(StoreShape shape) {
+  constexpr std::uint32_t sector = 1U << 16U;
+  if (shape.keep == 0) shape.keep = check(CueTables::of(model_.model())).settings->keep;
+  if (shape.capacity == 0 || shape.keep > model_.shape().cells()) check(Status::bad_option);
+  const std::uint64_t bytes = Store::medium_bytes(model_.shape(), shape, 1, sector);
+  if (bytes == 0 || bytes > UINT32_MAX) check(Status::too_large);
+  ram_bytes_.resize(static_cast<std::size_t>(bytes));
+  check(Store::format(ram_.emplace(ram_bytes_, sector), model_.model(), shape));
+  return *ram_;
+}
+
+Store OpenStore::open(Medium& medium) {
+  const StoreShape shape = check(Store::shape_of(medium));
+  if (Store::medium_bytes(model_.shape(), shape, 1, medium.geometry().sector) >
+      medium.geometry().size) {
     check(Status::malformed);
   }
   const auto bytes = static_cast<std::size_t>(
-      Store::buffer_bytes(model_.shape(), shape, file_.geometry(), Footprint::fast));
+      Store::buffer_bytes(model_.shape(), shape, medium.geometry(), Footprint::fast));
   buffer_ = std::make_unique_for_overwrite<std::byte[]>(bytes + Arena::step);  // NOLINT(*-c-arrays)
   void* start = buffer_.get();
   std::size_t room = bytes + Arena::step;
   std::align(Arena::step, bytes, start, room);
-  return check(Store::open(file_, model_.engine(), {static_cast<std::byte*>(start), bytes}));
+  return check(Store::open(medium, model_.engine(), {static_cast<std::byte*>(start), bytes}));
 }
 
 OpenStore::~OpenStore() {
@@ -72,6 +88,25 @@ void OpenStore::require(EpisodeId id) {
   const Status status = store_.episode(id).status();
   if (status == Status::no_such_id) throw file_error(path_, "no episode has the id {}", id);
   check(status);
+}
+
+void OpenStore::forget(std::span<const EpisodeId> ids) {
+  for (const EpisodeId id : ids) require(id);
+  for (const EpisodeId id : ids) {
+    if (store_.episode(id)) check(store_.forget(id));  // an id may be given twice
+  }
+  while (!check(store_.compact(Compaction::purge))) {
+  }
+}
+
+std::set<std::int32_t> OpenStore::classes() {
+  std::set<std::int32_t> tags;
+  for (const Episode& episode : episodes()) {
+    if (episode.tag >= 0) tags.insert(episode.tag);
+  }
+  if (tags.empty()) throw file_error(path_, "no episode has a tag; `ecphor tag` gives them");
+  if (*tags.rbegin() > most_tag) throw file_error(path_, "a tag is above {}", most_tag);
+  return tags;
 }
 
 }  // namespace ecphor::tools

@@ -161,13 +161,7 @@ void run(const ListCommand& command) {
 void run(const LabelCommand& command) {
   OpenStore store(command.store, StoreFile::Access::read);
   const ImageStack images = read_images(command.images, store.model().shape().image());
-  std::set<std::int32_t> tags;
-  for (const Episode& episode : store.episodes()) {
-    if (episode.tag >= 0) tags.insert(episode.tag);
-  }
-  if (tags.empty())
-    throw file_error(command.store, "no episode has a tag; `ecphor tag` gives them");
-  if (*tags.rbegin() > most_tag) throw file_error(command.store, "a tag is above {}", most_tag);
+  const std::set<std::int32_t> tags = store.classes();
 
   std::vector<float> probabilities(static_cast<std::size_t>(*tags.rbegin()) + 1);
   Json results = Json::array();

@@ -56,28 +56,6 @@ MutableImage as_stored(MutableImage upright, int orientation) {
   return {first, shape, strides};
 }
 
-/// Any alpha is laid over black, in place, or over white if all that shows is dark ink.
-void fit_pixels(std::span<std::uint8_t> pixels, const ImageShape& shape, MutableImage image,
-                const fs::path& path) {
-  const auto [height, width, channels] = shape;
-  const std::size_t colours = channels < 3 ? 1 : 3;
-  const std::size_t with_alpha = channels == colours ? 0 : height * width;
-  unsigned background = 255;
-  for (std::size_t i = 0; i < with_alpha; ++i) {
-    const std::span pixel = pixels.subspan(i * channels, channels);
-    if (pixel.back() > 0 && std::ranges::max(pixel.first(colours)) > 64) background = 0;
-  }
-  for (std::size_t i = 0; i < with_alpha; ++i) {
-    const unsigned alpha = pixels[i * channels + colours];
-    for (std::size_t c = 0; c < colours; ++c) {
-      const unsigned mixed = pixels[i * channels + c] * alpha + background * (255 - alpha);
-      pixels[i * colours + c] = static_cast<std::uint8_t>((mixed + 127) / 255);
-    }
-  }
-  const Frame frame{pixels, width, height, colours == 1 ? PixelFormat::grey : PixelFormat::rgb};
-  check(fit_frame(frame, image), path.string());
-}
-
 MutableImage append(ImageStack& stack, std::string name, const Original& original) {
   const std::size_t size = stack.shape[0] * stack.shape[1] * stack.shape[2];
   stack.names.push_back(std::move(name));
@@ -111,15 +89,41 @@ void append_npy(ImageStack& stack, const fs::path& path) {
 
 }  // namespace
 
-ImageStack read_images(std::span<const fs::path> sources, const ImageShape& shape, bool recursive) {
+void fit_pixels(std::span<std::uint8_t> pixels, const ImageShape& shape, MutableImage image,
+                const fs::path& path) {
+  const auto [height, width, channels] = shape;
+  const std::size_t colours = channels < 3 ? 1 : 3;
+  const std::size_t with_alpha = channels == colours ? 0 : height * width;
+  unsigned background = 255;
+  for (std::size_t i = 0; i < with_alpha; ++i) {
+    const std::span pixel = pixels.subspan(i * channels, channels);
+    if (pixel.back() > 0 && std::ranges::max(pixel.first(colours)) > 64) background = 0;
+  }
+  for (std::size_t i = 0; i < with_alpha; ++i) {
+    const unsigned alpha = pixels[i * channels + colours];
+    for (std::size_t c = 0; c < colours; ++c) {
+      const unsigned mixed = pixels[i * channels + c] * alpha + background * (255 - alpha);
+      pixels[i * colours + c] = static_cast<std::uint8_t>((mixed + 127) / 255);
+    }
+  }
+  const Frame frame{pixels, width, height, colours == 1 ? PixelFormat::grey : PixelFormat::rgb};
+  check(fit_frame(frame, image), path.string());
+}
+
+ImageStack read_images(std::span<const fs::path> sources, const ImageShape& shape, bool recursive,
+                       FunctionRef<void()> after_each) {
   ImageStack stack{shape, {}, {}};
+  const auto add = [&](const fs::path& file) {
+    append_file(stack, file);
+    if (after_each) after_each();
+  };
   for (const fs::path& source : sources) {
     if (fs::is_directory(source)) {
-      for (const fs::path& file : list_images(source, recursive)) append_file(stack, file);
+      for (const fs::path& file : list_images(source, recursive)) add(file);
     } else if (source.extension() == ".npy") {
       append_npy(stack, source);
     } else {
-      append_file(stack, source);
+      add(source);
     }
   }
   return stack;

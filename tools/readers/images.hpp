@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "ecphor/function_ref.hpp"
 #include "ecphor/view.hpp"
 
 namespace ecphor::tools {
@@ -45,10 +46,15 @@ struct ImageStack {
   std::vector<Original> originals{};
 };
 
+/// `fit_frame` for pixels of 1 to 4 channels. Any alpha is laid over black, in place, or over white
+/// if all that shows is dark ink.
+void fit_pixels(std::span<std::uint8_t> pixels, const ImageShape& shape, MutableImage image,
+                const std::filesystem::path& path);
+
 /// Each source is an image file, a folder of them in name order, or a .npy stack of bytes shaped
 /// (images, height, width[, colours]). Every image goes through the library's `fit_frame`.
 ImageStack read_images(std::span<const std::filesystem::path> sources, const ImageShape& shape,
-                       bool recursive = false);
+                       bool recursive = false, FunctionRef<void()> after_each = {});
 
 void write_png(const std::filesystem::path& path, const Picture& picture);
 
