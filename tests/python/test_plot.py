@@ -5,7 +5,8 @@ import json
 import numpy as np
 import pytest
 from ecphor import program
-from ecphor.plot.__main__ import draw, main
+from ecphor.plot.__main__ import main
+from ecphor.plot.figure import draw
 from ecphor.plot.sweeps import find_sweeps
 from sklearn.metrics import normalized_mutual_info_score
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from ecphor import program
+from ecphor import Store, fit_images, program
 from ecphor.scenes import make_scenes
 from ecphor.study.measures import psnr
 from ecphor.train import loop
@@ -94,6 +94,21 @@ def test_a_run_broken_in_every_stage_ends_as_an_unbroken_one(
     assert weights(tmp_path / "broken") == weights(tmp_path / "whole")
 
 
+def test_a_stores_settings_reach_the_model_and_can_change_without_training_again(
+    pictures: Path, tmp_path: Path
+) -> None:
+    run = tmp_path / "run"
+    main(arguments(pictures, "--out", run))
+    assert len(np.load(run / "calibration.npy")) == 190
+    assert Store(model=run / "run.ecm").keep == 24  # the preset's 256 is more than there are
+
+    main(arguments(pictures, "--out", run, "--keep", 7, "--places", 1))
+    options = ["--calibrate", run / "calibration.npy", "--keep", 7, "--places"]
+    program.run("quantize", run / "run.safetensors", *options, "-o", tmp_path / "wanted.ecm")
+    assert (run / "run.ecm").read_bytes() == (tmp_path / "wanted.ecm").read_bytes()
+    assert Store(model=run / "run.ecm").keep == 7
+
+
 def test_resuming_with_other_settings_is_refused_and_changes_nothing(
     pictures: Path, tmp_path: Path
 ) -> None:
@@ -145,7 +160,6 @@ def test_two_processes_on_loopback_keep_one_model(pictures: Path, tmp_path: Path
     launch += ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0"]
     launch += ["--local-addr", "127.0.0.1", "-m", "--", "ecphor.train"]
     settings = {
-        "PYTHONPATH": str(Path(program.__file__).parents[1]),
         "GLOO_SOCKET_IFNAME": "lo",
         "CUDA_VISIBLE_DEVICES": "",
     }
@@ -192,8 +206,9 @@ def test_sparse_training_keeps_the_longest_codes() -> None:
 def test_a_shipped_model_has_its_presets_shape_and_attends_as_in_float(name: str) -> None:
     model = Model.load(MODELS / f"{name}.safetensors")
     assert model.shape == PRESETS[name].shape
+    assert Store(model=name, capacity=1).keep == (PRESETS[name].keep or 20)
 
-    images = program.fit(make_scenes(8, np.random.default_rng(99)), model.shape.image)
+    images = fit_images(make_scenes(8, np.random.default_rng(99)), model.shape.image)
     with torch.no_grad():
         codes = model.encode(to_pixels(torch.from_numpy(images)))
     keep = model.shape.cells // 2

@@ -1,1 +1,82 @@
-"""The Python side of ecphor: it trains models and judges what the C++ library recalls."""
+"""Associative and episodic memory in a fixed footprint.
+
+This package needs only NumPy. `ecphor.estimator`, `ecphor.plot`, `ecphor.train` and `ecphor.study`
+need the extras `sklearn`, `plot`, `train` and `study`.
+"""
+
+from ._core import (
+    Classifier,
+    Cue,
+    Engine,
+    Memory,
+    Store,
+    __version__,
+    classical_hopfield,
+    dense_associative_memory,
+    draw_rem_items,
+    encode_minerva2,
+    encode_rem,
+    familiarity_threshold,
+    fit_images,
+    gcm,
+    instruction_set,
+    minerva2,
+    minerva2_iterated,
+    modern_hopfield,
+    read_images,
+    rem,
+)
+from ._errors import BusyError, EmptyError, Error, FullError
+from ._hierarchy import hierarchy
+from ._results import (
+    Candidate,
+    Decision,
+    Episode,
+    Hierarchy,
+    Level,
+    Memorized,
+    Recognition,
+    Remembered,
+    Retrieval,
+    Retrievals,
+    Vote,
+)
+
+__all__ = [
+    "BusyError",
+    "Candidate",
+    "Classifier",
+    "Cue",
+    "Decision",
+    "EmptyError",
+    "Engine",
+    "Episode",
+    "Error",
+    "FullError",
+    "Hierarchy",
+    "Level",
+    "Memorized",
+    "Memory",
+    "Recognition",
+    "Remembered",
+    "Retrieval",
+    "Retrievals",
+    "Store",
+    "Vote",
+    "__version__",
+    "classical_hopfield",
+    "dense_associative_memory",
+    "draw_rem_items",
+    "encode_minerva2",
+    "encode_rem",
+    "familiarity_threshold",
+    "fit_images",
+    "gcm",
+    "hierarchy",
+    "instruction_set",
+    "minerva2",
+    "minerva2_iterated",
+    "modern_hopfield",
+    "read_images",
+    "rem",
+]

@@ -1,7 +1,9 @@
-"""Calls to the C++ program, which is named by $ECPHOR or else found on the PATH."""
+"""Calls to the C++ program, for the work that only it does."""
 
 import json
+import shutil
 import subprocess
+import sysconfig
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,12 +15,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._core import read_images
 from .mnist import Bytes
+
+
+def find() -> str:
+    """What $ECPHOR names; else the one that pip installed, whether or not it is on the PATH."""
+    installed = shutil.which("ecphor", path=sysconfig.get_path("scripts"))
+    return environ.get("ECPHOR") or installed or "ecphor"
 
 
 def run(*arguments: object) -> str:
     """The program's output. Its complaint becomes a ValueError."""
-    command = [environ.get("ECPHOR", "ecphor"), *map(str, arguments)]
+    command = [find(), *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode != 0:
         raise ValueError(done.stderr.strip() or f"{command[0]} ended with status {done.returncode}")
@@ -39,18 +48,7 @@ def info(model: str) -> dict[str, Any]:
 
 def prepare(images: Sequence[Path], size: tuple[int, int, int]) -> Bytes:
     """Files, folders and .npy stacks, cropped and shrunk as the library does a camera's frames."""
-    height, width, colours = size
-    with TemporaryDirectory() as folder:
-        stack = Path(folder, "images.npy")
-        options = ["--size", f"{height}x{width}", "--colours", colours, "--recursive"]
-        run("prepare", *images, *options, "-o", stack)
-        return np.load(stack)
-
-
-def fit(images: Bytes, size: tuple[int, int, int]) -> Bytes:
-    """`prepare`, for images in memory."""
-    with stacked(images) as stack:
-        return prepare([stack], size)
+    return read_images(images, size, recursive=True)
 
 
 @dataclass(frozen=True)

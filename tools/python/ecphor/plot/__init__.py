@@ -1,1 +1,1 @@
-"""Figures of what `ecphor hierarchy` and `ecphor experiment` write. They need no PyTorch."""
+"""Figures of hierarchies, from Python or as the command line writes them. They need no PyTorch."""

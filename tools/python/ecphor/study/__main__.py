@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from .. import program
+from .. import Engine
 from ..command import add_common_options, at_least, running
 from ..train.networks import Model
 from .experiment import Experiment, Plan
@@ -42,7 +42,7 @@ def make_parser() -> ArgumentParser:
 
 
 def make_plan(options: Namespace) -> Plan:
-    program.info(str(options.model))  # refuses a bad model before a judge is trained for it
+    Engine(options.model)  # refuses a bad model before a judge is trained for it
     weights = Model.load(options.model.with_suffix(".safetensors"))
     keeps, focus = KEEPS[options.kind]
     focus = options.focus or focus

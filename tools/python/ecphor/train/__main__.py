@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import program
+from .. import fit_images, program
 from ..command import add_common_options, at_least, running
 from ..mnist import Bytes, Digits
 from ..scenes import make_scenes
@@ -48,9 +48,9 @@ def load_images(options: Namespace, shape: Shape) -> tuple[Bytes, Bytes]:
     if options.numerals:
         training, _ = Digits.load(options.numerals, "train").numerals(options.count or 600_000, rng)
         held_out, _ = Digits.load(options.numerals, "validation").numerals(MOST_HELD_OUT, rng)
-        return program.fit(training, shape.image), program.fit(held_out, shape.image)
+        return fit_images(training, shape.image), fit_images(held_out, shape.image)
     if options.scenes:
-        images = program.fit(make_scenes(options.count or 20_000, rng), shape.image)
+        images = fit_images(make_scenes(options.count or 20_000, rng), shape.image)
     else:
         images = program.prepare(options.images, shape.image)
     if len(images) < 2:

@@ -30,6 +30,8 @@ class Recipe:
     surprise_pool: int = setting(2048, "images that are part-way through being attended to")
     surprise_stride: int = setting(1, "cells revealed each time one of them is drawn", least=1)
     surprise_percent: int = setting(33, "share of its cells after which it is replaced", least=1)
+    keep: int = setting(0, "cells that a store keeps unless told, up to all; 0 for a fifth")
+    places: int = setting(0, "1 if a store's cues will be places seen again, and not copies")
 
     def __post_init__(self) -> None:
         for each in fields(self)[1:]:
@@ -66,6 +68,8 @@ CAMERA = Recipe(
     surprise_pool=256,
     surprise_stride=8,
     surprise_percent=50,
+    keep=192,
+    places=1,
 )
 
 PHOTOS = replace(
@@ -89,6 +93,8 @@ PHOTOS = replace(
     surprise_masks=6,
     surprise_stride=10,
     surprise_percent=80,
+    keep=256,
+    places=0,
 )
 
 PRESETS = {"digits": Recipe(), "photos": PHOTOS, "camera": CAMERA}

@@ -20,7 +20,7 @@ from .recipe import Recipe
 from .semantics import Lessons, start_from_codebook
 from .team import Team
 
-CALIBRATION_IMAGES = 256
+CALIBRATION_IMAGES = 4000  # the most that the fit of a store's keys uses
 STAGE_ONE = ("mirror", "photographic", "sparse_percent", "autoencoder_steps", "autoencoder_batch")
 TRANSFORMER_SIZES = ("layers", "width", "heads", "hidden")
 
@@ -48,6 +48,7 @@ class Run:
     def stages(self, images: Bytes) -> list[Stage]:
         """Each stage depends on the settings of those before it, and on none of those after."""
         later = asdict(self.recipe)
+        del later["keep"], later["places"]  # only the export reads these
         sizes = later.pop("shape")
         later |= {name: sizes.pop(name) for name in TRANSFORMER_SIZES}
         settings: dict[str, Any] = {
@@ -115,5 +116,9 @@ class Run:
         """Write NAME.safetensors (float16) and NAME.ecm; return the quantizer's report."""
         weights, calibration = self.folder / f"{name}.safetensors", self.folder / "calibration.npy"
         model.half().save(weights)
-        target = self.folder / f"{name}.ecm"
-        return program.run("quantize", weights, "--calibrate", calibration, "-o", target)
+        options: list[object] = ["--calibrate", calibration, "-o", self.folder / f"{name}.ecm"]
+        if self.recipe.keep:
+            options += ["--keep", min(self.recipe.keep, self.recipe.shape.cells)]
+        if self.recipe.places:
+            options.append("--places")
+        return program.run("quantize", weights, *options)

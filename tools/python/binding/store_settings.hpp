@@ -1,0 +1,67 @@
+// Opening a store, in a file or in RAM.
+#pragma once
+
+#include "cli/store_file.hpp"
+#include "engine.hpp"
+
+namespace ecphor::python {
+
+struct StoreSettings {
+  static constexpr std::size_t capacity_in_ram = 10'000;
+
+  StoreSettings(nb::handle file, nb::handle model, const nb::dict& options)
+      : source(model), has_model(!model.is_none()) {
+    if (!file.is_none()) path = path_of(file);
+    Keywords keywords("Store", options);
+    keywords("capacity", capacity)("keep", keep)("read_only", read_only);
+    hardware = take_hardware(keywords);
+    keywords.finish();
+    if (keep == 0U || capacity == 0U || (read_only && !path)) keywords.require(Status::bad_option);
+  }
+
+  /// It needs no GIL. It never waits for the file, whose holder may be this very thread.
+  std::unique_ptr<tools::OpenStore> open() && {
+    tools::LoadedModel wanted = std::move(source).load();
+    tools::check_limits(wanted.shape(), {.keep = path && !has_model ? std::nullopt : keep});
+    if (!path) {
+      const StoreShape shape{capacity.value_or(capacity_in_ram), keep.value_or(0)};
+      return std::make_unique<tools::OpenStore>(std::move(wanted), shape);
+    }
+    auto file = open_file(wanted.model());
+    if (file.status() == Status::busy || file.status() == Status::storage_failed) {
+      require(file.status(), path->native());
+    }
+    auto store = std::make_unique<tools::OpenStore>(*path, std::move(file));
+    const StoreShape& shape = (*store)->shape();
+    if (has_model && wanted.model().checksum() != store->model().model().checksum()) {
+      require(Status::wrong_model, path->native());
+    }
+    if (StoreShape{capacity.value_or(shape.capacity), keep.value_or(shape.keep)} != shape) {
+      throw tools::file_error(*path, "it was made with capacity={} and keep={}", shape.capacity,
+                              shape.keep);
+    }
+    return store;
+  }
+
+  [[nodiscard]] Result<StoreFile> open_file(const Model& model) const {
+    using enum StoreFile::Access;
+    constexpr auto fail = StoreFile::IfBusy::fail;
+    if (auto file = StoreFile::open(path->c_str(), read_only ? read : write, fail);
+        read_only || (file.status() != Status::empty &&
+                      (file.status() != Status::storage_failed || errno != ENOENT))) {
+      return file;
+    }
+    const StoreShape shape{capacity.value_or(tools::OpenStore::default_capacity), keep.value_or(0)};
+    return StoreFile::create(path->c_str(), model, shape, fail);
+  }
+
+  ModelSource source;
+  bool has_model;
+  std::optional<std::filesystem::path> path;
+  std::optional<std::size_t> capacity;
+  std::optional<std::size_t> keep;
+  bool read_only = false;
+  tools::Hardware hardware;
+};
+
+}  // namespace ecphor::python
