@@ -40,11 +40,11 @@ tally() {
   local output status=0
   output=$("${@:2}" 2>&1) || status=$?
   if ((status == 0)) && [[ $output =~ ([0-9]+)\ passed,\ 0\ failed ]]; then
-    echo "ok      $1: ${BASH_REMATCH[1]} golden cases"
+    echo "ok      $1: ${BASH_REMATCH[1]} cases"
     passed=$((passed + BASH_REMATCH[1]))
   else
     grep -v ' passed, ' <<<"$output" || true
-    verdict "$1: the golden cases" false
+    verdict "$1: the cases" false
   fi
 }
 
