@@ -113,7 +113,8 @@ def main() -> int:
         print(row.name, file=sys.stderr, flush=True)
         pause = 0.1 if options.threads > 1 else 0
         results.append(race(row, None if options.wide else trials, rounds, pause))
-        print(f"  {' | '.join(tables.line(results[-1])[1:])}", file=sys.stderr, flush=True)
+        if not options.wide:
+            print(f"  {' | '.join(tables.line(results[-1])[1:])}", file=sys.stderr, flush=True)
     scratch.cleanup()
 
     print(preamble(json.loads(bench.run("info", "--json"))["isa"], options.threads), end="\n\n")

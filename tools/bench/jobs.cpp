@@ -1,36 +1,21 @@
 // The library's side of compare.py: a job is set up from JSON, on the caller's arrays, and then
 // run as often as the caller likes.
+#include "bench/jobs.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <fstream>
-#include <functional>
 #include <thread>
 
 #include "bench/peaks.hpp"
 #include "cli/loaded_model.hpp"
-#include "cli/names.hpp"
-#include "cli/output.hpp"
 #include "cli/space.hpp"
-#include "ecphor/ecphor.h"
 #include "ecphor/hierarchy.hpp"
 #include "ecphor/store.hpp"
 
 namespace ecphor::tools {
 namespace {
-
-struct Job {
-  std::function<Status()> run;
-  std::function<void()> report = [] {};  ///< Writes the results that `run` leaves elsewhere.
-};
-
-/// An array is given as its address and its number of elements.
-template <class T>
-std::span<T> array(const Json& spec, const char* name) {
-  const Json& given = spec.at(name);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return {reinterpret_cast<T*>(given[0].get<std::uintptr_t>()), given[1].get<std::size_t>()};
-}
 
 std::shared_ptr<LoadedModel> model_of(const Json& spec) {
   return std::make_shared<LoadedModel>(LoadedModel::named(spec.at("model").get<std::string>()));
@@ -80,15 +65,6 @@ Job episode(const Json& spec) {
   return {[=] { return model->engine().recall(*trace, picture); }};
 }
 
-template <class Enum>
-Enum named(const Json& spec, const char* name, Enum last) {
-  for (int each = 0; spec.contains(name) && each <= static_cast<int>(last); ++each) {
-    if (spec[name] == std::string(name_of(static_cast<Enum>(each)))) return static_cast<Enum>(each);
-  }
-  if (spec.contains(name)) throw Error("there is no such {}", name);
-  return Enum{};
-}
-
 std::shared_ptr<HeapMemory> memory_of(const Json& spec) {
   const auto traces = array<const float>(spec, "traces");
   const std::size_t width = spec.at("width");
@@ -136,73 +112,6 @@ Job sweep(const Json& spec) {
       std::ranges::copy(found->sample(i).groups, &groups[i * count]);
     }
     return found.status();
-  }};
-}
-
-Status from_c(ecphor_status status) {
-  return status < 0 ? Status::bad_option : static_cast<Status>(status);
-}
-
-/// The same float32 memory, through the C interface.
-struct MemoryInC {
-  explicit MemoryInC(const Json& spec) : width(spec.at("width")) {
-    const auto traces = array<const float>(spec, "traces");
-    ecphor_memory_shape shape{};
-    ecphor_memory_shape_defaults(&shape, sizeof shape);
-    shape.capacity = static_cast<std::uint32_t>(traces.size() / width);
-    shape.width = width;
-    std::uint64_t bytes = 0;
-    check(from_c(ecphor_memory_bytes(&shape, &bytes)), "the memory");
-    buffer.resize(static_cast<std::size_t>(bytes));
-    check(from_c(ecphor_memory_create(&shape, buffer.data(), bytes, &memory)), "the memory");
-    for (std::size_t at = 0; at < traces.size(); at += width) {
-      check(from_c(ecphor_memory_store(memory, &traces[at], width, nullptr, nullptr)), "a trace");
-    }
-  }
-
-  std::uint32_t width;
-  Bytes buffer;
-  ecphor_memory* memory = nullptr;
-};
-
-Job c_step(const Json& spec) {
-  ecphor_retrieve_options options{};
-  ecphor_retrieve_defaults(&options, sizeof options);
-  options.steps = 1;
-  options.beta = spec.at("beta");
-  options.similarity = static_cast<std::int32_t>(named(spec, "similarity", Similarity::rem));
-  options.competition = static_cast<std::int32_t>(named(spec, "competition", Competition::top_k));
-  options.r = spec.value("r", options.r);
-  options.k = spec.value("k", options.k);
-  return {[options, at = std::make_shared<MemoryInC>(spec), cue = array<float>(spec, "cues"),
-           state = array<float>(spec, "states")] {
-    ecphor_retrieval found{};
-    return from_c(
-        ecphor_memory_retrieve(at->memory, cue.data(), state.data(), at->width, &options, &found));
-  }};
-}
-
-Job c_sweep(const Json& spec) {
-  const auto at = std::make_shared<MemoryInC>(spec);
-  const auto cues = array<const float>(spec, "cues");
-  const auto betas = array<const float>(spec, "betas");
-  const auto count = static_cast<std::uint32_t>(cues.size() / at->width);
-  ecphor_hierarchy_options options{};
-  ecphor_hierarchy_defaults(&options, sizeof options);
-  options.betas = betas.data();
-  options.beta_count = static_cast<std::uint32_t>(betas.size());
-  std::uint64_t bytes = 0;
-  check(from_c(ecphor_hierarchy_bytes(count, at->width, &options, &bytes)), "the sweep");
-  const auto buffer = std::make_shared<Bytes>(static_cast<std::size_t>(bytes));
-  return {[=, groups = array<std::uint32_t>(spec, "groups")] {
-    ecphor_hierarchy* found = nullptr;
-    ecphor_status status = ecphor_hierarchy_sweep(at->memory, cues.data(), count, at->width,
-                                                  &options, nullptr, buffer->data(), bytes, &found);
-    for (std::uint32_t i = 0; status == ECPHOR_OK && i < options.beta_count; ++i) {
-      ecphor_level level{};
-      status = ecphor_hierarchy_sample(found, i, &level, &groups[std::size_t{i} * count], count);
-    }
-    return from_c(status);
   }};
 }
 
@@ -312,7 +221,7 @@ Job job_for(const Json& spec) {
   for (const auto& [name, make] :
        {Kind{"network", network}, Kind{"episode", episode}, Kind{"step", step},
         Kind{"sweep", sweep}, Kind{"c_step", c_step}, Kind{"c_sweep", c_sweep},
-        Kind{"store", store}, Kind{"churn", churn}, Kind{"peak", peak}}) {
+        Kind{"c_store", c_store}, Kind{"store", store}, Kind{"churn", churn}, Kind{"peak", peak}}) {
     if (spec.at("job") == name) return make(spec);
   }
   throw Error("there is no such job");

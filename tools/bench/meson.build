@@ -1,7 +1,7 @@
 # What compare.py loads, to call the library on the peers' own arrays.
 jobs = shared_module(
   'ecphor-jobs',
-  files('jobs.cpp', 'peaks.cpp'),
+  files('c_jobs.cpp', 'jobs.cpp', 'peaks.cpp'),
   build_by_default: false,
   dependencies: cli_dep,
   override_options: ['optimization=2'],

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import ecphor
 import numpy as np
-from ours import process
+from ours import process, through_package
 from peers import whole
 from PIL import Image
 from race import Call, Contender, Field, Must, Row, relative_error
@@ -129,7 +130,13 @@ def recall(subject: Subject) -> Field:
         contender(subject, peer, described(pairs), partial(make, peer, pairs))
         for peer, pairs in best_pairs(subject, "transformer", "decoder")
     ]
-    return Field([episode(subject, "surprise", picture, "picture")], peers, tolerance=0.5)
+
+    def in_python() -> partial[object]:
+        engine = ecphor.Engine(subject.file, threads=subject.bench.threads)
+        return partial(engine.recall, engine.memorize(subject.images[0], keep=subject.keep).trace)
+
+    ours = [episode(subject, "surprise", picture, "picture"), through_package(in_python)]
+    return Field(ours, peers, tolerance=0.5)
 
 
 def first_recall(subject: Subject, *, least: bool) -> Field:

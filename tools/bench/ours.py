@@ -92,3 +92,15 @@ def process(
         return 1024 * float(run(["time", "-f", "%M", *command]).stderr.split()[-1])
 
     return Call(partial(run, command), lambda: result(run(command).stdout), memory)
+
+
+def through_package(
+    make: Callable[[], Callable[[], Any]], read: Callable[[Any], Any] = np.array
+) -> Contender:
+    """The call that `make` gives, as a user of the Python package has it. `read` gets its array."""
+
+    def call() -> Call:
+        run = make()
+        return Call(run, lambda: read(run()))
+
+    return Contender("Python", "", call)

@@ -19,6 +19,7 @@ TURN = 0.04  # seconds, for each contender in each round
 TRIAL = 0.06  # seconds, for each setting
 NEAR = 1.3  # a setting whose trial was within this factor of the best one runs in the race
 FAR = 2.5  # and so does each peer's best setting, within this
+LOADED: set[str] = set()  # the peers that have run
 
 
 @dataclass
@@ -119,6 +120,9 @@ def resident(name: str) -> float:
 
 def start(contender: Contender) -> Runner:
     """Its memory is the growth in this process's peak, over setting up and one call."""
+    if contender.peer not in LOADED and contender.setting:
+        LOADED.add(contender.peer)
+        contender.make().run()  # so that importing the peer is not counted
     before = np.nan
     with suppress(AttributeError, OSError):
         ctypes.CDLL(None).malloc_trim(0)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
+import ecphor
 import numpy as np
 import plain
 import torch
-from ours import Bench
+from ours import Bench, through_package
 from race import Call, Contender, Field, Must, Row
 from torch.nn import functional
 
@@ -77,8 +78,15 @@ def step(bench: Bench, count: int, width: int, storage: str, batch: int = 1) -> 
     gauge = bench.bandwidth(traces.size * ITEM_BYTES[storage])
     if batch > 1:
         gauge = bench.peak("int8" if storage == "i8" else "float", 2 * batch * traces.size)
-    ours = bench.ecphor("step", states, beta=BETA, **spec)
-    return Field([ours], peers, tolerance=TOLERANCES[storage], gauge=gauge)
+
+    def in_python() -> partial[object]:
+        memory = ecphor.Memory.of(traces, storage=storage, threads=bench.threads)
+        return partial(memory.retrieve, cues[0], beta=BETA, steps=1)
+
+    ours = [bench.ecphor("step", states, beta=BETA, **spec)]
+    if count < 1000:  # beyond that, the package's own time is lost in the noise
+        ours.append(through_package(in_python, lambda found: found.state))
+    return Field(ours, peers, tolerance=TOLERANCES[storage], gauge=gauge)
 
 
 def nearest(bench: Bench, count: int, width: int, storage: str) -> Field:

@@ -49,6 +49,10 @@ def line(result: Result) -> list[str]:
         name, rate, share = result.limit
         unit = "GB/s" if "read" in name else "G/s"
         remarks.insert(0, f"{share:.0%} of {name} ({figure(rate / 1e9)} {unit})")
+    for other in result.ours[1:]:
+        remarks.append(
+            f"{other.name} package: {micros(other.median)} us, {peer.ratio / other.ratio:.2f}x"
+        )
     if not peer.held and (held := next((each for each in result.peers if each.held), None)):
         remarks.append(f"this peer is not held to AVX2; {held.ratio:.2f}x {held.name}, which is")
     return [

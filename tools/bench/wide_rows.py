@@ -4,14 +4,14 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
+import ecphor
 import numpy as np
 import plain
-from ours import Bench, process
+from ours import Bench, process, through_package
 from PIL import Image
 from race import Call, Contender, Field, Row, share_unequal
 from retrieval_rows import clusters, other_groupings, unit_vectors
@@ -31,8 +31,6 @@ STEPS: dict[str, dict[str, Any]] = {
     "top-k": {"competition": "top-k", "k": 5},
     "missing features": {"missing": True},
 }
-package: Any = import_module("ecphor")
-HAS_BINDING = hasattr(package, "Memory")
 
 
 class Desk:
@@ -62,12 +60,7 @@ class Desk:
             self.ours.append(Contender(way, "", partial(self.bench.job, name, result, **spec)))
 
     def python(self, make: Callable[[], Callable[[], Any]], read: Callable[[Any], Any]) -> None:
-        def call() -> Call:
-            run = make()
-            return Call(run, lambda: read(run()))
-
-        if HAS_BINDING:
-            self.ours.append(Contender("Python", "", call))
+        self.ours.append(through_package(make, read))
 
     def command(self, *arguments: object, read: Callable[[Any], Any] | None = None) -> None:
         """Its result is what `read` makes of its JSON, or else the file `out`."""
@@ -96,7 +89,7 @@ def step(desk: Desk, name: str, count: int, width: int) -> Field:
     desk.compiled("step", state, traces=traces, width=width, cues=cue, states=state, **options)
     desk.python(
         lambda: partial(
-            package.Memory.of(traces, threads=threads).retrieve, cue, steps=1, **options
+            ecphor.Memory.of(traces, threads=threads).retrieve, cue, steps=1, **options
         ),
         lambda found: found.state,
     )
@@ -127,7 +120,7 @@ def hierarchy(desk: Desk, items: int, copies: int) -> Field:
         "sweep", groups, traces=traces, width=items, cues=cues, betas=betas, groups=groups
     )
     desk.python(
-        lambda: partial(package.hierarchy, traces, cues, betas=betas, threads=threads),
+        lambda: partial(ecphor.hierarchy, traces, cues, betas=betas, threads=threads),
         lambda found: swept(found.report),
     )
     flags = ["--cue", desk.save(cues), "--betas=1:100:50", f"--threads={threads}"]
@@ -156,6 +149,7 @@ def fit(desk: Desk, model: str, count: int, width: int) -> Field:
 
 
 def store(desk: Desk, subject: Subject, work: str, count: int) -> Field:
+    """C++ has its store in RAM. The others have a file, whose model they check on opening."""
     images, wanted = blotches(count, subject.model.shape), count // 3
     file = desk.folder.parent / f"{count}.store"
     if not file.exists():
@@ -167,12 +161,14 @@ def store(desk: Desk, subject: Subject, work: str, count: int) -> Field:
     opened = desk.bench.job("store", np.array(count), **spec)
     latents = subject.model.codebook.numpy()[codes].reshape(count, -1)
 
+    in_c = partial(desk.bench.job, "c_store", found, file=str(file), found=found)
+
     def open_it() -> Any:
-        return package.Store(file, read_only=True)
+        return ecphor.Store(file, read_only=True)
 
     if work == "opening a store":
         desk.numpy(plain.count_rows, str(desk.save(latents)))
-        desk.ours.append(Contender("C++", "", lambda: opened))
+        desk.ours += [Contender("C++", "", lambda: opened), Contender("C", "", in_c)]
         desk.python(lambda: open_it, len)
         desk.command("list", file, read=lambda report: len(report["episodes"]))
         return desk.field()
@@ -184,6 +180,7 @@ def store(desk: Desk, subject: Subject, work: str, count: int) -> Field:
 
     desk.numpy(plain.search, latents, np.square(latents).sum(1) / 2, wanted)
     desk.ours.append(desk.bench.ecphor("store", found, found=found, **spec))
+    desk.ours.append(Contender("C", "", partial(in_c, cue=images[wanted])))
     desk.python(searcher, lambda found: found.id)
     flags = ["--cue", desk.save(images[wanted : wanted + 1]), "--out", desk.folder]
     desk.command("recall", file, *flags, read=lambda report: report["results"][0]["id"])
@@ -196,11 +193,10 @@ def concepts(desk: Desk, subject: Subject, count: int) -> Field:
     kinds = subject.images[np.arange(count) % len(subject.images)]
     images = np.maximum(kinds, blotches(count, subject.model.shape) // 3)
     desk.bench.run("remember", file, desk.save(images), "--model", subject.file)
-    if HAS_BINDING:
-        episodes = package.Store(file, read_only=True)
-        keys = np.stack([episodes.key(index) for index in range(count)])
-        desk.numpy(plain.sweep, keys, keys, betas, 1e-6)
-        desk.python(lambda: partial(episodes.concepts, betas=betas), lambda x: swept(x.report))
+    episodes = ecphor.Store(file, read_only=True)
+    keys = np.stack([episodes.key(index) for index in range(count)])
+    desk.numpy(plain.sweep, keys, keys, betas, 1e-6)
+    desk.python(lambda: partial(episodes.concepts, betas=betas), lambda x: swept(x.report))
     desk.command("concepts", file, "--betas=1:100:10", read=swept)
     return desk.field(error=other_groupings, tolerance=0.2)
 
@@ -236,7 +232,7 @@ def read_images(desk: Desk, suffix: str, count: int, width: int, height: int) ->
         coarse = np.random.default_rng(index).integers(256, size=(6, 8, 3), dtype=np.uint8)
         Image.fromarray(coarse).resize((width, height)).save(folder / f"{index:03}.{suffix}")
     desk.numpy(plain.read_images, str(folder))
-    desk.python(lambda: partial(package.read_images, folder, (48, 64, 3)), np.array)
+    desk.python(lambda: partial(ecphor.read_images, folder, (48, 64, 3)), np.array)
     desk.command("prepare", folder, "--size=48x64", "--colours=3")
     return desk.field(tolerance=0.05)
 
