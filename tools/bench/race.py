@@ -6,14 +6,16 @@ import json
 import re
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
 
 TURN = 0.04  # seconds, for each contender in each round
 TRIAL = 0.06  # seconds, for each setting
@@ -38,10 +40,25 @@ class Contender:
     setting: str
     make: Callable[[], Call]
     held: bool = True  # to the instruction set that ecphor was asked to use
+    lone: bool = False  # on one thread, though it may have more
 
     @property
     def name(self) -> str:
-        return ", ".join(filter(None, (self.peer, self.setting)))
+        return ", ".join(filter(None, (self.peer, self.setting, "one thread" * self.lone)))
+
+    @contextmanager
+    def threads(self) -> Iterator[None]:
+        """Within this, PyTorch's number of threads is the contender's."""
+        if not self.lone:
+            yield
+            return
+        allowed = torch.get_num_threads()
+        with threadpool_limits(1):
+            torch.set_num_threads(1)
+            try:
+                yield
+            finally:
+                torch.set_num_threads(allowed)
 
 
 def relative_error(found: np.ndarray, ours: np.ndarray) -> float:
@@ -166,13 +183,17 @@ class Trials:
     def of(self, name: str, entrants: Field) -> list[tuple[float, Contender]]:
         """Those that run and agree with ecphor, fastest first."""
         known = self.known.setdefault(name, {})
-        if untried := [each for each in entrants.peers if each.name not in known]:
+        peers = list(entrants.peers)
+        if torch.get_num_threads() > 1:  # threads can slow small work down
+            peers += [replace(each, lone=True) for each in entrants.peers]
+        if untried := [each for each in peers if each.name not in known]:
             ours = entrants.ours[0].make().output()
             for each in untried:
                 print(f"  trying {each.name}", file=sys.stderr, flush=True)
-                known[each.name] = self.attempt(each, entrants, ours)
+                with each.threads():
+                    known[each.name] = self.attempt(each, entrants, ours)
             self.file.write_text(json.dumps(self.known, indent=1))
-        pairs = [(t, each) for each in entrants.peers if isinstance(t := known[each.name], float)]
+        pairs = [(t, each) for each in peers if isinstance(t := known[each.name], float)]
         return sorted(pairs, key=lambda pair: pair[0])
 
     @staticmethod
@@ -225,7 +246,11 @@ def race(row: Row, trials: Trials | None, rounds: int, pause: float) -> Result:
     With no trials, every peer runs, and no memory is measured.
     """
     entrants = row.build()
-    begin = start if trials else start_unweighed
+
+    def begin(contender: Contender) -> Runner:
+        with contender.threads():
+            return start(contender) if trials else start_unweighed(contender)
+
     peers = list(map(begin, trials.finalists(row.name, entrants) if trials else entrants.peers))
     ours = list(map(begin, entrants.ours))
     gauge = entrants.gauge
@@ -233,7 +258,8 @@ def race(row: Row, trials: Trials | None, rounds: int, pause: float) -> Result:
     gc.disable()
     for _ in range(rounds):
         for runner in ours + peers + loops:
-            runner.rounds.append(turn(runner.call.run, TURN / (1 if runner.contender.peer else 2)))
+            with runner.contender.threads():
+                runner.rounds.append(turn(runner.call.run, TURN))
             time.sleep(pause)
     gc.enable()
 
@@ -255,4 +281,7 @@ def race(row: Row, trials: Trials | None, rounds: int, pause: float) -> Result:
     rates = [float(each.output[0]) / median(times) for each in loops for times in each.rounds]
     if gauge and (rate := max(rates)):
         limit = (gauge.name, rate, gauge.work / ours[0].median / rate)
+        if limit[2] > 1.1:
+            remarks.append(f"the machine was too busy to measure its {gauge.name}")
+            limit = None
     return Result(row, *times, right, remarks, limit)

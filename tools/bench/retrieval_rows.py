@@ -97,7 +97,7 @@ def nearest(bench: Bench, count: int, width: int, storage: str) -> Field:
     def faiss_search(kind: str) -> Call:
         import faiss
 
-        faiss.omp_set_num_threads(bench.threads)
+        faiss.omp_set_num_threads(torch.get_num_threads())
         file = bench.cache / f"{count}x{width}-{kind}.faiss"
         if file.exists():
             index = faiss.read_index(str(file))

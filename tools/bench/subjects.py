@@ -168,4 +168,4 @@ class Subject:
 
     def network(self, part: str, peer: str, setting: str) -> Network:
         file = self.converted(part, peer, setting)
-        return LOADERS[peer](file, setting, self.samples(part)[0], self.bench.threads)
+        return LOADERS[peer](file, setting, self.samples(part)[0], torch.get_num_threads())
