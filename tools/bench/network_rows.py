@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -131,7 +131,7 @@ def recall(subject: Subject) -> Field:
         for peer, pairs in best_pairs(subject, "transformer", "decoder")
     ]
 
-    def in_python() -> partial[object]:
+    def in_python() -> Callable[[], object]:
         engine = ecphor.Engine(subject.file, threads=subject.bench.threads)
         return partial(engine.recall, engine.memorize(subject.images[0], keep=subject.keep).trace)
 

@@ -1,6 +1,6 @@
 """A step of retrieval, the nearest trace, and the paper's sweep."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
 import ecphor
@@ -79,12 +79,12 @@ def step(bench: Bench, count: int, width: int, storage: str, batch: int = 1) -> 
     if batch > 1:
         gauge = bench.peak("int8" if storage == "i8" else "float", 2 * batch * traces.size)
 
-    def in_python() -> partial[object]:
-        memory = ecphor.Memory.of(traces, storage=storage, threads=bench.threads)
+    def in_python() -> Callable[[], object]:
+        memory = ecphor.Memory.of(traces, threads=bench.threads)
         return partial(memory.retrieve, cues[0], beta=BETA, steps=1)
 
     ours = [bench.ecphor("step", states, beta=BETA, **spec)]
-    if count < 1000:  # beyond that, the package's own time is lost in the noise
+    if count < 1000 and storage == "f32":  # elsewhere the package's own time is lost in the noise
         ours.append(through_package(in_python, lambda found: found.state))
     return Field(ours, peers, tolerance=TOLERANCES[storage], gauge=gauge)
 
