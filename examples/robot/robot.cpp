@@ -46,7 +46,8 @@ int main(int argc, char** argv) {
   auto file = open_or_create(argv[1]);
   const auto model = check(ecphor::Model::open(file.model()));
   const ecphor::Shape& shape = model.shape();
-  const ecphor::CueOptions on_the_move{.frames = 5, .moving = true};
+  // Only novel frames are stored, so a long run of frames would find no run of episodes to match.
+  const ecphor::CueOptions on_the_move{.frames = 2, .moving = true};
   std::vector<std::byte> arena(ecphor::Engine::arena_bytes(shape));
   std::vector<std::byte> cue_buffer(ecphor::Cue::bytes(shape, on_the_move));
   std::vector<std::byte> store_buffer(
