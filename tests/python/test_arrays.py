@@ -118,6 +118,12 @@ def test_rows_far_from_zero_keep_their_differences(offset):
         memory.retrieve(rows[0], similarity="dot")
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_rows_too_close_to_square_are_refused(dtype):
+    with pytest.raises(ecphor.Error, match="use smaller units"):
+        Memory.of((ROWS * 1e-25).astype(dtype))
+
+
 def test_rows_that_float32_would_blur_are_refused_until_there_is_an_origin():
     first, second = [1.7e9 + 1, 0], [1.7e9 + 2, 0]
     memory = Memory(2, 2)

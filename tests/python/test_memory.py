@@ -199,5 +199,7 @@ def test_a_damaged_image_and_impossible_sizes_are_refused(traces):
         Memory.load(image)
     with pytest.raises(ecphor.Error, match="past the library's limits"):
         Memory(2**40, 2)
+    with pytest.raises(ecphor.Error, match="labels must be below"):
+        Memory.of([[0]], [2**31 - 1]).classify([0])
     with pytest.raises(ecphor.Error, match=r"^threads"):
         Memory(2, 2, threads=0)

@@ -127,6 +127,8 @@ def test_the_wrong_file_is_named_and_left_alone(trip, tmp_path):
         Store(file, "camera")
     with pytest.raises(ecphor.Error, match="capacity=50"):
         Store(file, capacity=51)
+    with pytest.raises(ecphor.Error, match="only 192 cells"):
+        Store(tmp_path / "absent", keep=193)
     with pytest.raises(FileNotFoundError, match="absent"):
         Store(tmp_path / "absent", read_only=True)
     with pytest.raises(FileNotFoundError):

@@ -209,7 +209,11 @@ class BoundMemory {
     Choice choice;
     fields(choice, keywords);
     const RetrieveOptions options = options_of(keywords);
-    const Output<float> probabilities({std::max<std::size_t>(classes_, choice.bias.size())});
+    const std::size_t classes = std::max<std::size_t>(classes_, choice.bias.size());
+    if (classes > MemoryShape::max_width) {
+      throw Error("classify: labels must be below {}", MemoryShape::max_width);
+    }
+    const Output<float> probabilities({classes});
     const auto decision = run(guard_, [&](const Call&) {
       return memory_->classify(cue.row(0, origin()), probabilities, options, choice);
     });

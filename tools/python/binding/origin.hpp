@@ -18,6 +18,15 @@ inline tools::Table table_of(const Numbers& rows) {
   return table;
 }
 
+inline bool plainly_differ(const Numbers& traces) {
+  for (std::size_t row = 1; row < traces.rows(); ++row) {
+    for (std::size_t i = 0; i < traces.width(); ++i) {
+      if (std::abs(traces.at(row, i) - traces.at(0, i)) > 1e-9) return true;
+    }
+  }
+  return false;
+}
+
 /// How far traces lie from the first of them, and how much rounding moves them.
 struct Extent {
   void add(const Numbers& traces) {
@@ -60,11 +69,12 @@ class Coordinates {
   /// Unless an origin was given, takes the command line's for traces that need one: those that
   /// would keep under four digits of their spread.
   void suit(const Numbers& traces) {
+    // It refuses differences that are too small to square.
+    if (!plainly_differ(traces)) static_cast<void>(tools::Space(table_of(traces), {}));
     if (given_ || traces.is_float32()) return;
     Extent extent;
     extent.add(traces);
-    const bool has_digits = extent.spread > 1e4 * 0x1p-24 * extent.largest && extent.spread > 1e-9;
-    if (has_digits || extent.spread == 0) return;
+    if (extent.spread == 0 || extent.spread > 1e4 * 0x1p-24 * extent.largest) return;
     const tools::Space space(table_of(traces), {.may_shift = true});
     origin_ = space.restore(std::vector<float>(traces.width()));
     drop_zeros();

@@ -22,9 +22,8 @@ struct StoreSettings {
   /// It needs no GIL. It never waits for the file, whose holder may be this very thread.
   std::unique_ptr<tools::OpenStore> open() && {
     tools::LoadedModel wanted = std::move(source).load();
-    tools::check_limits(wanted.shape(), {.keep = path && !has_model ? std::nullopt : keep});
     if (!path) {
-      const StoreShape shape{capacity.value_or(capacity_in_ram), keep.value_or(0)};
+      const StoreShape shape = new_shape(wanted.model(), capacity_in_ram);
       return std::make_unique<tools::OpenStore>(std::move(wanted), shape);
     }
     auto file = open_file(wanted.model());
@@ -43,6 +42,11 @@ struct StoreSettings {
     return store;
   }
 
+  [[nodiscard]] StoreShape new_shape(const Model& model, std::size_t usual_capacity) const {
+    tools::check_limits(model.shape(), {.keep = keep});
+    return {capacity.value_or(usual_capacity), keep.value_or(0)};
+  }
+
   [[nodiscard]] Result<StoreFile> open_file(const Model& model) const {
     using enum StoreFile::Access;
     constexpr auto fail = StoreFile::IfBusy::fail;
@@ -51,7 +55,7 @@ struct StoreSettings {
                       (file.status() != Status::storage_failed || errno != ENOENT))) {
       return file;
     }
-    const StoreShape shape{capacity.value_or(tools::OpenStore::default_capacity), keep.value_or(0)};
+    const StoreShape shape = new_shape(model, tools::OpenStore::default_capacity);
     return StoreFile::create(path->c_str(), model, shape, fail);
   }
 
