@@ -3,8 +3,8 @@
 #include <bit>
 #include <utility>
 
-#include "ecphor/posix.hpp"
 #include "ecphor/store.hpp"
+#include "ecphor/store_file.hpp"
 #include "file.hpp"
 
 namespace ecphor {

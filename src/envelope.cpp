@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "ecphor/arena.hpp"
 #include "machine.hpp"
@@ -9,10 +10,10 @@
 namespace ecphor {
 namespace {
 
-// zlib is not there on a microcontroller. Four tables take a word a step, but each is 1 KiB.
-constexpr bool by_words = !machine::scarce_flash;
+// zlib is not there on a microcontroller. Each table takes one more byte a step, and is 1 KiB.
+constexpr std::size_t step = machine::scarce_flash ? 1 : 16;
 constexpr auto crc_tables = [] {
-  std::array<std::array<std::uint32_t, 256>, by_words ? 4 : 1> tables{};
+  std::array<std::array<std::uint32_t, 256>, step> tables{};
   for (std::uint32_t byte = 0; byte < 256; ++byte) {
     std::uint32_t crc = byte;
     for (auto& table : tables) {
@@ -29,12 +30,13 @@ constexpr std::size_t checked_from = offsetof(Envelope, bytes);
 
 std::uint32_t crc32(std::span<const std::byte> bytes, std::uint32_t previous) {
   std::uint32_t crc = ~previous;
-  for (; by_words && bytes.size() >= 4; bytes = bytes.subspan(4)) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, bytes.data(), 4);
-    word ^= crc;
-    crc = crc_tables[3][word & 255U] ^ crc_tables[2][(word >> 8U) & 255U] ^
-          crc_tables[1][(word >> 16U) & 255U] ^ crc_tables[0][word >> 24U];
+  for (; step > 1 && bytes.size() >= step; bytes = bytes.subspan(step)) {
+    const std::uint32_t before = std::exchange(crc, 0);
+#pragma GCC unroll 16
+    for (std::size_t i = step; i-- > 0;) {
+      const std::uint32_t carried = i < 4 ? (before >> (8 * i)) & 255U : 0;
+      crc ^= crc_tables[step - 1 - i][std::to_integer<std::uint32_t>(bytes[i]) ^ carried];
+    }
   }
   for (const std::byte byte : bytes) {
     crc = crc_tables[0][(crc ^ std::to_integer<std::uint32_t>(byte)) & 255U] ^ (crc >> 8U);

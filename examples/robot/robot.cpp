@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <ecphor/ecphor.hpp>
-#include <ecphor/posix.hpp>
+#include <ecphor/store_file.hpp>
 #include <fstream>
 #include <vector>
 
@@ -46,8 +46,7 @@ int main(int argc, char** argv) {
   auto file = open_or_create(argv[1]);
   const auto model = check(ecphor::Model::open(file.model()));
   const ecphor::Shape& shape = model.shape();
-  // Only novel frames are stored, so a long run of frames would find no run of episodes to match.
-  const ecphor::CueOptions on_the_move{.frames = 2, .moving = true};
+  const ecphor::CueOptions on_the_move{.frames = 10, .moving = true};
   std::vector<std::byte> arena(ecphor::Engine::arena_bytes(shape));
   std::vector<std::byte> cue_buffer(ecphor::Cue::bytes(shape, on_the_move));
   std::vector<std::byte> store_buffer(

@@ -1,4 +1,4 @@
-// All of ecphor that runs anywhere. posix.hpp, thread_pool.hpp and opencl.hpp are for hosts.
+// All of ecphor that runs anywhere. store_file.hpp, thread_pool.hpp and opencl.hpp are for hosts.
 #pragma once
 
 #include "ecphor/classifier.hpp"

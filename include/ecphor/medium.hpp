@@ -1,4 +1,4 @@
-// What ecphor asks of persistent storage. It fits NOR flash; posix.hpp has a file behind it.
+// What ecphor asks of persistent storage. It fits NOR flash; store_file.hpp has a file for it.
 #pragma once
 
 #include <algorithm>

@@ -71,7 +71,7 @@ struct RememberOptions {
   std::uint64_t time = 0;       ///< In any unit.
   std::int32_t tag = no_label;  ///< Any number. Those from 0 up are classes to `classify`.
   WhenFull when_full = WhenFull::refuse;
-  /// Stores nothing that is familiar, or blank.
+  /// Stores no frame that is blank, or familiar by itself.
   bool only_novel = false;
   /// For `only_novel`. A frame that is passed over is lost, so a cue that moves has a higher
   /// default.

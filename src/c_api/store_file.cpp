@@ -1,5 +1,5 @@
+#include "ecphor/store_file.hpp"
 #include "c_api/medium.hpp"
-#include "ecphor/posix.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 struct ecphor_file : ecphor::c::Handle<ecphor::StoreFile, ecphor::c::Kind::file> {

@@ -226,7 +226,10 @@ Result<std::optional<std::size_t>> Store::choose_victim(const RememberOptions& o
 
 Status Store::recognize(const Cue& cue, SearchOptions options, Recognition& recognition) {
   if (cue.is_place() && !options.threshold) options.threshold = RememberOptions::moving_threshold;
-  const auto found = search(cue, options);
+  // A run would stay familiar for its older frames, which have only just been stored.
+  Cue latest = cue;
+  latest.frames_ = std::min<std::size_t>(cue.frames_, 1);
+  const auto found = search(latest, options);
   if (found) recognition = *found;
   return found.status();
 }

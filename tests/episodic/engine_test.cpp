@@ -254,8 +254,8 @@ TEST_CASE_FIXTURE(Digits, "a refused call writes nothing") {
 
 TEST_CASE("memorize and recall give the same in halves as whole") {
   Random random(7);
-  for (const Shape& shape : awkward_shapes) {
-    Running engine(random_model(shape, 4));
+  for (const Shape& sizes : awkward_shapes) {
+    Running engine(random_model(sizes, 4));
     const Pixels image = random_bytes(engine.blank().size(), random);
     const Trace trace = engine.memorize(image);
     Tokens codes = engine.encode(image);
@@ -263,11 +263,11 @@ TEST_CASE("memorize and recall give the same in halves as whole") {
     must(engine->memorize_codes({codes.data(), engine.grid()}, again));
     CHECK(again == trace);
 
-    std::vector<std::int8_t> latents(shape.cells() * shape.code_width);
+    std::vector<std::int8_t> latents(sizes.cells() * sizes.code_width);
     Pixels picture = engine.blank();
-    must(engine->complete(trace, {latents.data(), shape.latents()}));
+    must(engine->complete(trace, {latents.data(), sizes.latents()}));
     must(engine->complete_codes(trace, {codes.data(), engine.grid()}));
-    must(engine->render({latents.data(), shape.latents()}, {picture.data(), shape.image()}));
+    must(engine->render({latents.data(), sizes.latents()}, {picture.data(), sizes.image()}));
     CHECK(picture == engine.recall(trace));
     CHECK(engine.decode(codes) == engine.recall(trace, {.completion = Completion::greedy}));
   }
@@ -275,27 +275,27 @@ TEST_CASE("memorize and recall give the same in halves as whole") {
 
 TEST_CASE("the last layer's states give the logits, and regions sum their cells") {
   Random random(8);
-  const Shape& shape = awkward_shapes[1];
-  Running engine(random_model(shape, 5));
+  const Shape& sizes = awkward_shapes[1];
+  Running engine(random_model(sizes, 5));
   const Tokens codes = engine.encode(random_bytes(engine.blank().size(), random));
   const auto summary = [&](std::size_t down, std::size_t across) {
-    std::vector<std::int32_t> sums(down * across * shape.width, 99);
-    must(engine->summarize({codes.data(), engine.grid()}, shape.layers,
-                           {sums.data(), {down, across, shape.width}}));
+    std::vector<std::int32_t> sums(down * across * sizes.width, 99);
+    must(engine->summarize({codes.data(), engine.grid()}, sizes.layers,
+                           {sums.data(), {down, across, sizes.width}}));
     return sums;
   };
-  const auto states = summary(shape.grid_height, shape.grid_width);
+  const auto states = summary(sizes.grid_height, sizes.grid_width);
   const auto logits = engine.predict(codes);
   const Linear head = engine->model().linear({Role::head});
-  std::vector<std::int32_t> totals(shape.width);
-  for (std::size_t cell = 0; cell < shape.cells(); ++cell) {
+  std::vector<std::int32_t> totals(sizes.width);
+  for (std::size_t cell = 0; cell < sizes.cells(); ++cell) {
     double sum = head.biases[0];
-    for (std::size_t i = 0; i < shape.width; ++i) {
+    for (std::size_t i = 0; i < sizes.width; ++i) {
       sum += head.weights[model_format::weight_index(0, i, head.depth)] *
-             states[cell * shape.width + i];
-      totals[i] += states[cell * shape.width + i];
+             states[cell * sizes.width + i];
+      totals[i] += states[cell * sizes.width + i];
     }
-    CHECK(std::abs(sum * head.scales[0] - logits[cell * shape.codes]) <= 0.51);
+    CHECK(std::abs(sum * head.scales[0] - logits[cell * sizes.codes]) <= 0.51);
   }
   CHECK(summary(1, 1) == totals);
 }

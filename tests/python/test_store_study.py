@@ -2,7 +2,6 @@ import os
 from pathlib import Path
 
 import pytest
-
 from ecphor.study import store
 
 DATA = Path(os.environ.get("ECPHOR_DATA", ""))

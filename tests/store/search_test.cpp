@@ -172,6 +172,17 @@ TEST_CASE("a run tells apart two places that look the same, at any pace") {
   }
 }
 
+TEST_CASE("a new view is novel, however familiar the frames before it were") {
+  Flash flash = flash_for(camera_model(), {16, 192});
+  Opened store(camera_model(), flash);
+  Looking cue(store.engine, {.frames = 8});
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    must(cue->see(store.engine.view(scene(store.engine.shape(), seed))));
+    CHECK(
+        must(store->remember(*cue, {.attention = by_glance.attention, .only_novel = true})).stored);
+  }
+}
+
 TEST_CASE("a moving cue sees past what all of its frames share, and does not fade standing still") {
   Flash flash = flash_for(camera_model(), {8, 192});
   Opened store(camera_model(), flash);

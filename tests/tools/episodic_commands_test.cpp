@@ -137,7 +137,7 @@ TEST_CASE_FIXTURE(WithImages, "a store holds its model and its capacity") {
 
 TEST_CASE_FIXTURE(WithImages, "a torn last record is reported, and the store goes on") {
   output("remember s in --model digits");
-  resize_file(path() / "s", file_size(path() / "s") - 4096 + 32 + 65 + 30);
+  resize_file(path() / "s", file_size(path() / "s") - 2 * std::size_t{4096} + 32 + 65 + 30);
   CHECK(shell("ecphor list s").err.find("damaged") != std::string::npos);
   output("remember s in/b.png");
   const Json left = ids("s");

@@ -134,7 +134,7 @@ TEST_CASE_FIXTURE(WithStore, "a full disk is an error that loses nothing") {
                     bytes / 512));
   };
   CHECK(limited(100'000).status == 1);
-  const Run run = limited(file_size(path() / "s") + 6000);
+  const Run run = limited(file_size(path() / "s") + 2000);
   CHECK(run.status == 1);
   CHECK(run.err.find("f: File too large") != std::string::npos);
   holds_what_it_acknowledged("f", "log");
@@ -142,6 +142,32 @@ TEST_CASE_FIXTURE(WithStore, "a full disk is an error that loses nothing") {
   output("remember f in");
   CHECK(ids("f").size() == before + 2);
   CHECK(json("list f")["damaged"] == 0);
+}
+
+TEST_CASE_FIXTURE(WithStore, "a file that is cut short between sectors says so, and frees no id") {
+  output("remember t $(yes in | head -70) --model digits --attention glance");
+  resize_file(path() / "t", file_size(path() / "t") - 4096);
+  CHECK(json("list t")["damaged"] >= 140 - 124);
+  CHECK(ids("t").size() == 124);
+  output("forget t");
+  CHECK(json("list t")["damaged"] == 0);
+  CHECK(std::stoi(output("remember t big.png")) >= 140);
+}
+
+TEST_CASE_FIXTURE(WithStore, "a shipped model stands in for a store's damaged copy of it") {
+  output("recall s --id 1 --out before");
+  std::string bytes = read("s");
+  bytes[50'000] ^= 1;
+  write("s", bytes);
+  CHECK(shell("ecphor recall s --id 1 --out after").err.find("digits is damaged") !=
+        std::string::npos);
+  CHECK(read("after/1.png") == read("before/1.png"));
+}
+
+TEST_CASE_FIXTURE(WithStore, "whatever reads a long listing can change the store") {
+  output("remember t $(yes in | head -1000) --model digits --attention glance");
+  CHECK(shell("ecphor list t | (read id rest; timeout 20 ecphor tag t $id --as 1 && cat)").status ==
+        0);
 }
 
 TEST_CASE_FIXTURE(WithStore, "embed writes the model's own bytes, under a name that is safe in C") {

@@ -17,7 +17,9 @@ std::pair<CLI::App*, Command*> add_store_command(CLI::App& app, const std::strin
 }
 
 CLI::Option* add_threshold(CLI::App* flags, SearchOptions& options) {
-  return flags->add_option("--familiar-above", options.threshold, "From 0 to 1 [the model's]")
+  return flags
+      ->add_option("--familiar-above", options.threshold,
+                   "From 0 to 1 [by the model, and --moving]")
       ->check(number(0, 1));
 }
 
@@ -108,7 +110,10 @@ void add_list(CLI::App& app) {
 void add_forget(CLI::App& app) {
   const auto [flags, command] =
       add_store_command<ForgetCommand>(app, "forget", "Erase episodes from a store", " 3 7");
-  flags->add_option("ID", command->ids, "The episodes")->required()->transform(whole(0));
+  flags
+      ->add_option("ID", command->ids,
+                   "The episodes; with none, it wipes what is damaged or was evicted")
+      ->transform(whole(0));
 }
 
 void add_tag(CLI::App& app) {

@@ -22,9 +22,11 @@ struct Frames {
       for (std::uint8_t& cell : mask) cell /= 128;
       attention.mask = {mask.data(), {shape.grid_height, shape.grid_width}};
     }
-    if (model.engine().begin(images[0], attention) != Status::ok) {
+    const Status status = model.engine().begin(images[0], attention);
+    if (status == Status::bad_option && !mask.empty()) {
       throw file_error(command.mask, "it marks more cells than --keep or --bytes allows");
     }
+    check(status, images.names[0]);
   }
 
   /// The most cells that these options keep; nothing if they set no limit.

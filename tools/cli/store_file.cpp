@@ -1,5 +1,7 @@
 #include "cli/store_file.hpp"
 
+#include <thread>
+
 #include "cli/store_commands.hpp"
 
 namespace ecphor::tools {
@@ -16,24 +18,59 @@ StoreFile opened(const fs::path& path, Result<StoreFile> file) {
   return check(std::move(file), path.string() + ": cannot open it as a store");
 }
 
+/// `open(if_busy)` takes the lock. A long wait is not left to look like a hang.
+template <class Open>
+Result<StoreFile> in_turn(const fs::path& path, Open open) {
+  for (int attempt = 0; attempt < 300; ++attempt) {
+    auto file = open(StoreFile::IfBusy::fail);
+    if (file.status() != Status::busy) return file;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  fmt::print(stderr, "ecphor: {}: waiting for another program to close it\n", path.string());
+  return open(StoreFile::IfBusy::wait);
+}
+
+Result<StoreFile> open_in_turn(const fs::path& path, StoreFile::Access access) {
+  return in_turn(path,
+                 [&](auto if_busy) { return StoreFile::open(path.c_str(), access, if_busy); });
+}
+
+/// Where the store's copy of a shipped model is damaged, the shipped one stands in.
+LoadedModel model_of(const fs::path& path, StoreFile& file) {
+  try {
+    return {Bytes(file.model().begin(), file.model().end()), path.string() + ": the store's model"};
+  } catch (const Error&) {
+    const auto label = Journal::label_of(file);
+    for (const std::string name : {"camera", "digits", "photos"}) {
+      if (!label || Model::open(file.model()) || shipped_file(name + ".ecm").empty()) continue;
+      LoadedModel shipped = LoadedModel::named(name);
+      if (shipped.model().checksum() != label->model) continue;
+      fmt::print(stderr, "ecphor: {}: its copy of {} is damaged, so the shipped one stands in\n",
+                 path.string(), name);
+      return shipped;
+    }
+    throw;
+  }
+}
+
 }  // namespace
 
 bool OpenStore::exists(const fs::path& path) {
-  return fs::exists(path) &&
-         StoreFile::open(path.c_str(), StoreFile::Access::read).status() != Status::empty;
+  return fs::exists(path) && open_in_turn(path, StoreFile::Access::read).status() != Status::empty;
 }
 
 OpenStore::OpenStore(const fs::path& path, StoreFile::Access access)
-    : OpenStore(path, StoreFile::open(path.c_str(), access)) {}
+    : OpenStore(path, open_in_turn(path, access)) {}
 
 OpenStore::OpenStore(const fs::path& path, const Model& model, const StoreShape& shape)
-    : OpenStore(path, StoreFile::create(path.c_str(), model, shape)) {}
+    : OpenStore(path, in_turn(path, [&](auto if_busy) {
+                  return StoreFile::create(path.c_str(), model, shape, if_busy);
+                })) {}
 
 OpenStore::OpenStore(fs::path path, Result<StoreFile> file)
     : path_(std::move(path)),
       file_(opened(path_, std::move(file))),
-      model_(Bytes(file_->model().begin(), file_->model().end()),
-             path_.string() + ": the store's model"),
+      model_(model_of(path_, *file_)),
       store_(open(*file_)) {}
 
 OpenStore::OpenStore(LoadedModel model, StoreShape shape)
@@ -79,7 +116,8 @@ void OpenStore::check(Status status) const {
 std::vector<Episode> OpenStore::episodes() {
   std::vector<Episode> all;
   while (all.size() < store_.size()) {
-    if (const auto episode = store_.episode(store_.id_at(all.size()))) all.push_back(*episode);
+    const auto episode = store_.episode(store_.id_at(all.size()));
+    if (episode.status() != Status::bad_checksum) all.push_back(check(episode));
   }
   return all;
 }
@@ -93,9 +131,15 @@ void OpenStore::require(EpisodeId id) {
 void OpenStore::forget(std::span<const EpisodeId> ids) {
   for (const EpisodeId id : ids) require(id);
   for (const EpisodeId id : ids) {
-    if (store_.episode(id)) check(store_.forget(id));  // an id may be given twice
+    const Status status = store_.forget(id);
+    if (status != Status::no_such_id) check(status);  // an id may be given twice
   }
-  while (!check(store_.compact(Compaction::purge))) {
+  try {
+    while (!check(store_.compact(Compaction::purge))) {
+    }
+  } catch (const Error& error) {
+    throw Error("{}; forgotten episodes are not yet wiped, until `forget` is run with no ids",
+                error.what());
   }
 }
 

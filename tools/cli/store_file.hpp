@@ -7,8 +7,8 @@
 #include <set>
 
 #include "cli/loaded_model.hpp"
-#include "ecphor/posix.hpp"
 #include "ecphor/store.hpp"
+#include "ecphor/store_file.hpp"
 
 namespace ecphor::tools {
 

@@ -10,7 +10,17 @@
 namespace ecphor::tools {
 namespace {
 
-/// Writes each episode's picture once, and prints or gathers the results.
+/// Prints once the store is closed, so that whatever reads the lines can change it.
+template <class Ask>
+void answer(const Path& path, Ask ask) {
+  const std::string text = [&] {
+    OpenStore store(path, StoreFile::Access::read);
+    return ask(store);
+  }();
+  fmt::print("{}", text);
+}
+
+/// Writes each episode's picture once, and gathers the results.
 class Recollections {
  public:
   Recollections(const RecallCommand& command, OpenStore& store, std::size_t count)
@@ -35,13 +45,13 @@ class Recollections {
     }
     results_.push_back({{"id", id}, {"familiar", familiar}, {"image", path.string()}});
     results_.back().update(more);
-    if (!command_.json) return fmt::print("{} {}{}\n", id, path.string(), line);
+    lines_ += fmt::format("{} {}{}\n", id, path.string(), line);
     progress_.show(static_cast<double>(results_.size()) / static_cast<double>(count_));
   }
 
-  void finish(Json rest = Json::object()) const {
+  [[nodiscard]] std::string finish(Json rest = Json::object()) const {
     rest["results"] = results_;
-    if (command_.json) print_json(rest);
+    return command_.json ? to_text(rest) : lines_;
   }
 
  private:
@@ -52,6 +62,7 @@ class Recollections {
   Progress progress_{"recalling"};
   std::set<Path> inputs_;
   std::set<EpisodeId> drawn_;
+  std::string lines_;
   Json results_ = Json::array();
 };
 
@@ -90,7 +101,7 @@ std::vector<Recognition> search_each(const RecallCommand& command, OpenStore& st
   return found;
 }
 
-void recall_by_cue(const RecallCommand& command, OpenStore& store) {
+std::string recall_by_cue(const RecallCommand& command, OpenStore& store) {
   const ImageShape shape = store.model().shape().image();
   const ImageStack cues = read_images(command.cues, shape);
   const ImageStack new_places = read_images(command.new_places, shape);
@@ -98,9 +109,12 @@ void recall_by_cue(const RecallCommand& command, OpenStore& store) {
   Json rest = Json::object();
   if (new_places.size() > 0) {
     ThresholdFinder finder;
-    for (const Recognition& each : search_each(command, store, new_places, options))
-      finder.add(each.familiarity);
-    options.threshold = store.check(finder.threshold());
+    for (const Recognition& each : search_each(command, store, new_places, options)) {
+      if (each.familiarity > 0) finder.add(each.familiarity);  // a blank frame says nothing
+    }
+    if (!finder.threshold())
+      throw Error("--calibrate: its images are blank, or like nothing in the store");
+    options.threshold = *finder.threshold();
     rest["threshold"] = tidy(*options.threshold);
     fmt::print(stderr, "ecphor: calibrated to --familiar-above {}\n", *options.threshold);
   }
@@ -122,44 +136,46 @@ void recall_by_cue(const RecallCommand& command, OpenStore& store) {
                     cues.names[index]),
         {{"cue", cues.names[index]}, {"familiarity", tidy(each.familiarity)}, {"best", best}});
   }
-  results.finish(rest);
+  const bool for_places = store.check(CueTables::of(store.model().model())).settings->shifts != 0;
+  if (for_places && !command.cue.moving && !command.json && cues.size() >= 10 &&
+      std::ranges::none_of(found, &Recognition::familiar)) {
+    fmt::print(
+        stderr,
+        "ecphor: none is a copy of an episode; for places seen again, use --moving --frames 10\n");
+  }
+  return results.finish(rest);
 }
 
-}  // namespace
-
-void run(const RecallCommand& command) {
-  OpenStore store(command.store, StoreFile::Access::read);
-  if (!command.cues.empty()) return recall_by_cue(command, store);
-
+std::string recall_by_id(const RecallCommand& command, OpenStore& store) {
   std::vector<EpisodeId> ids = command.ids;
   for (const EpisodeId id : ids) store.require(id);
   if (command.all) std::ranges::transform(store.episodes(), back_inserter(ids), &Episode::id);
   Recollections results(command, store, ids.size());
   for (const EpisodeId id : ids) results.add(id, true);
-  results.finish();
+  return results.finish();
 }
 
-void run(const ListCommand& command) {
-  OpenStore store(command.store, StoreFile::Access::read);
+std::string list_episodes(const ListCommand& command, OpenStore& store) {
+  std::string lines;
   Json episodes = Json::array();
   for (const auto& [id, time, tag, cells, bytes] : store.episodes()) {
     if (command.json) {
       episodes.push_back(
           {{"id", id}, {"trace_bytes", bytes}, {"cells", cells}, {"time", time}, {"tag", tag}});
     } else {
-      fmt::print("{} {} bytes, {} cells, time {}{}\n", id, bytes, cells, time,
-                 tag == no_label ? "" : fmt::format(", tag {}", tag));
+      lines += fmt::format("{} {} bytes, {} cells, time {}{}\n", id, bytes, cells, time,
+                           tag == no_label ? "" : fmt::format(", tag {}", tag));
     }
   }
-  if (!command.json) return;
-  print_json({{"episodes", std::move(episodes)},
-              {"capacity", store->shape().capacity},
-              {"keep", store->shape().keep},
-              {"damaged", store->damaged()}});
+  if (!command.json) return lines;
+  return to_text({{"episodes", std::move(episodes)},
+                  {"capacity", store->shape().capacity},
+                  {"keep", store->shape().keep},
+                  {"damaged", store->damaged()}});
 }
 
-void run(const LabelCommand& command) {
-  OpenStore store(command.store, StoreFile::Access::read);
+std::string label_images(const LabelCommand& command, OpenStore& store) {
+  std::string lines;
   const ImageStack images = read_images(command.images, store.model().shape().image());
   const std::set<std::int32_t> tags = store.classes();
 
@@ -173,9 +189,25 @@ void run(const LabelCommand& command) {
     std::vector<double> shown;
     std::ranges::transform(tags, back_inserter(shown), of);
     results.push_back({{"label", label}, {"probabilities", shown}, {"image", images.names[index]}});
-    if (!command.json) fmt::print("{} {:.2f} {:?}\n", label, of(label), images.names[index]);
+    lines += fmt::format("{} {:.2f} {:?}\n", label, of(label), images.names[index]);
   }
-  if (command.json) print_json({{"classes", tags}, {"results", std::move(results)}});
+  return command.json ? to_text({{"classes", tags}, {"results", std::move(results)}}) : lines;
+}
+
+}  // namespace
+
+void run(const RecallCommand& command) {
+  answer(command.store, [&](OpenStore& store) {
+    return command.cues.empty() ? recall_by_id(command, store) : recall_by_cue(command, store);
+  });
+}
+
+void run(const ListCommand& command) {
+  answer(command.store, [&](OpenStore& store) { return list_episodes(command, store); });
+}
+
+void run(const LabelCommand& command) {
+  answer(command.store, [&](OpenStore& store) { return label_images(command, store); });
 }
 
 }  // namespace ecphor::tools

@@ -34,7 +34,10 @@ class Store:
     def cue(self, images: Bytes, *options: object) -> dict[str, NDArray[Any]]:
         with program.stacked(images) as stack:
             found = self.ask("recall", "--cue", stack, *options, "--out", stack.parent)["results"]
-        return {key: np.array([each[key] for each in found]) for key in ("id", "familiar", "familiarity")}
+        return {
+            key: np.array([each[key] for each in found])
+            for key in ("id", "familiar", "familiarity")
+        }
 
 
 def numerals(mnist: Path, folder: Path) -> Figures:
@@ -63,7 +66,9 @@ def numerals(mnist: Path, folder: Path) -> Figures:
             figures[f"labelled from {shots} of each"] = np.mean(labels == new_values)
 
     store = Store(store.path, "digits", images[1000:])
-    levels = [each["groups"] for each in store.ask("concepts")["levels"] if max(each["groups"]) < 50]
+    levels = [
+        each["groups"] for each in store.ask("concepts")["levels"] if max(each["groups"]) < 50
+    ]
     best = max(levels, key=lambda groups: normalized_mutual_info_score(values, groups))
     figures["concepts' NMI"] = normalized_mutual_info_score(values, best)
     figures["concepts' groups"] = max(best) + 1
@@ -76,10 +81,17 @@ def corridor(route: Path, folder: Path) -> Figures:
     place = np.arange(len(first))
     halves = {"first": place < len(place) // 2, "second": place >= len(place) // 2}
     whole = Store(folder / "whole", "camera", first, "--attention", "glance")
-    parts = {name: Store(folder / name, "camera", first[part], "--attention", "glance") for name, part in halves.items()}
+    parts = {
+        name: Store(folder / name, "camera", first[part], "--attention", "glance")
+        for name, part in halves.items()
+    }
 
     figures = {}
-    for kind, options in {"still": [], "moving": ["--moving"], "10 frames": ["--moving", "--frames", "10"]}.items():
+    for kind, options in {
+        "still": [],
+        "moving": ["--moving"],
+        "10 frames": ["--moving", "--frames", "10"],
+    }.items():
         found = whole.cue(second, *options)["id"]
         figures[f"{kind}: place found"] = np.mean(abs(found - place) <= SAME_PLACE)
         for name, revisit in halves.items():
