@@ -19,6 +19,7 @@
 namespace ecphor {
 
 class EngineHelper;
+class FirstLayer;
 
 /// Runs a model in the caller's arena. Use each engine from one thread at a time; any number may
 /// share a model. Images are (height, width[, colours]) as in Shape::image(); see frame.hpp for
@@ -75,6 +76,15 @@ class Engine {
   /// What the transformer makes of a grid: its normalised states after so many layers, summed over
   /// each region of a coarser grid. `sums` is (regions down, regions across, width).
   Status summarize(View<const Token, 2> tokens, std::uint32_t layers, View<std::int32_t, 3> sums);
+
+  // An optional cache, with which additive and surprise attention skip most of the first layer's
+  // work at each step. No result depends on it.
+
+  /// The exact size of the buffer for `use_cache`. It is 0 on a path that keeps no cache, such as
+  /// a microcontroller's.
+  [[nodiscard]] static std::uint64_t cache_bytes(const Shape& shape, Isa isa = {});
+  /// The buffer must outlive the engine.
+  Status use_cache(std::span<std::byte> buffer);
 
   // Threads. No result depends on how many there are.
 
@@ -135,6 +145,7 @@ class Engine {
     std::size_t kept = 0;
     float surprise = 0;
     bool needs_pass = false;
+    bool watched = true;  ///< Whether the caller can look between steps.
   };
 
   Engine(const Model& model, std::span<std::byte> arena, Isa isa);
@@ -160,6 +171,7 @@ class Engine {
   Cells cells_;
   std::optional<Episode> episode_;
   EngineHelper* helper_ = nullptr;
+  FirstLayer* cache_ = nullptr;
 };
 
 }  // namespace ecphor

@@ -67,17 +67,16 @@ std::string preamble() {
 
 std::string network_text() {
   const Expression x{"x"};
-  // round(w + 1) - 1, with the sum rounded only once.
-  const Expression odd_rounder = PrintedLanes::splat(Math::rounder + 1);
-  const Expression weight = kernels::attention_weight<PrintedLanes>({"gap"}, {"scale"});
+  const Expression weight =
+      kernels::attention_weight<PrintedLanes>(PrintedLanes::to_float({"gap"}), {"scale"});
+  const Expression no_weight = PrintedLanes::bits(PrintedLanes::splat(0x1p23F + 1));
   return preamble() + constant("norm_shift", model_format::norm_shift) +
          function("float reciprocal(float x)", Math::reciprocal(x)) +
          function("float reciprocal_root(float x)", Math::reciprocal_root(x)) +
          function("char to_byte(float x)",
                   Math::round(Math::clamp(x, model_format::activation_limit))) +
          function("int to_wide(float x)", Math::round(Math::clamp(x, 0x1p16F))) +
-         function("int attention_weight(int gap, float scale)",
-                  PrintedLanes::bits(weight + odd_rounder) - PrintedLanes::bits(odd_rounder)) +
+         function("int attention_weight(int gap, float scale)", weight - no_weight) +
          "#line 1 \"network.cl\"\n" + files::network;
 }
 

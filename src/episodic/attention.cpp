@@ -53,7 +53,7 @@ void Engine::start(const MemorizeOptions& options, const Episode& episode) {
   const Shape& shape = model_.shape();
   Networks ops(model_, isa_, Arena(arena_), helper_);
   std::fill_n(cells_.tokens, shape.cells(), static_cast<Token>(shape.codes));
-  ops.judge({model_.prior(), shape.padded_cells()}, {0, shape.cells()});
+  ops.judge({model_.prior(), shape.padded_cells()}, {0, shape.cells()}, true);
 
   Episode& now = episode_.emplace(episode);
   now.surprise = hidden_surprise();
@@ -80,10 +80,14 @@ Result<bool> Engine::attend() {
   if (now.needs_pass) {
     Networks ops(model_, isa_, Arena(arena_), helper_);
     const Token* const seen = now.attention == Attention::selective ? cells_.truth : cells_.tokens;
+    const bool last = now.limit - now.kept <= now.cells_per_step || !looks_again(now.attention);
+    const bool with_surprise = now.watched || now.threshold || last;
     const auto judge = [&](CellRange cells, Local<std::int16_t> logits) {
-      ops.judge(logits.from(0), cells);
+      ops.judge(logits.from(0), cells, with_surprise);
     };
-    if (const Status status = ops.run_transformer(seen, judge); status != Status::ok) return status;
+    const bool one_by_one = looks_again(now.attention) && now.cells_per_step == 1;
+    const Status status = ops.run_transformer(seen, judge, one_by_one ? cache_ : nullptr);
+    if (status != Status::ok) return status;
   }
   now.needs_pass = false;
   if (now.threshold && hidden_surprise() <= *now.threshold) return true;
@@ -138,6 +142,7 @@ Result<Memorized> Engine::memorize_seen(FunctionRef<Status()> look, std::span<st
   if (episode->limit == shape.cells() && !episode->threshold) {
     episode->attention = Attention::glance;  // there is nothing to choose, so no pass is needed
   }
+  episode->watched = false;
   if (const Status status = look(); status != Status::ok) return status;
   start(options, *episode);
   Result<bool> over = false;

@@ -3,6 +3,7 @@ sources += files(
   'completion.cpp',
   'convolution.cpp',
   'engine.cpp',
+  'first_layer.cpp',
   'frame.cpp',
   'inspect.cpp',
   'model.cpp',

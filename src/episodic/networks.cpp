@@ -1,6 +1,7 @@
 #include "episodic/networks.hpp"
 
 #include "ecphor/forward.hpp"
+#include "episodic/first_layer.hpp"
 
 namespace ecphor {
 
@@ -11,9 +12,16 @@ Status Networks::run_encoder(Image image, Token* codes) {
   return Status::ok;
 }
 
-Status Networks::run_transformer(const Token* tokens, TakeLogits consume) {
-  if (helper_ != nullptr) return helper_->predict(*this, tokens, consume);
-  forward::predict(*this, shape(), tokens, consume);
+Status Networks::run_transformer(const Token* tokens, TakeLogits consume, FirstLayer* cache) {
+  if (helper_ != nullptr) {
+    return cache == nullptr ? helper_->predict(*this, tokens, consume)
+                            : helper_->revise(*this, *cache, tokens, consume);
+  }
+  if (cache == nullptr) {
+    forward::predict(*this, shape(), tokens, consume);
+  } else {
+    cache->predict(*this, *cache, tokens, consume);
+  }
   return Status::ok;
 }
 

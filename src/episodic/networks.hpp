@@ -17,6 +17,10 @@ class EngineHelper {
  public:
   virtual Status encode(CpuOperators& host, Token* codes) = 0;
   virtual Status predict(CpuOperators& host, const Token* tokens, TakeLogits consume) = 0;
+  /// The same, for a helper that may gain from the cache.
+  virtual Status revise(CpuOperators& host, FirstLayer&, const Token* tokens, TakeLogits consume) {
+    return predict(host, tokens, consume);
+  }
   virtual Status transform(CpuOperators& host, const Token* tokens, std::uint32_t layers,
                            TakeStates consume) = 0;
   virtual Status decode(CpuOperators& host) = 0;
@@ -46,7 +50,8 @@ class Networks : public CpuOperators {
       : CpuOperators(model, isa, arena), helper_(helper) {}
 
   Status run_encoder(Image image, Token* codes);
-  Status run_transformer(const Token* tokens, TakeLogits consume);
+  /// A cache pays only if one token has changed since it was last given.
+  Status run_transformer(const Token* tokens, TakeLogits consume, FirstLayer* cache = nullptr);
   Status run_layers(const Token* tokens, std::uint32_t layers, TakeStates consume);
   /// Hidden cells keep the latents that they have.
   Status run_decoder(const Token* tokens, MutableImage picture);

@@ -26,10 +26,13 @@ class CpuOperators {
         canvas_(shape_),
         buffers_(arena, shape_) {}
 
+  [[nodiscard]] const Model& model() const { return model_; }
+  [[nodiscard]] const kernels::Network& network() const { return kernels_; }
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] const Engine::Cells& cells() const { return buffers_.cells; }
   Activations::Maps& maps() { return buffers_.maps; }
   Activations::Sequence& sequence() { return buffers_.sequence; }
+  Activations::Block& block() { return buffers_.block; }
 
   template <class Work>
   void each_block(Work work) {
@@ -77,8 +80,8 @@ class CpuOperators {
 
   /// Keys and values stand where weights do, so they are signed on every path. They come in
   /// blocks of four cells.
-  void project(Site site, Local<Quad> input, Whole<Quad> output, CellRange cells) {
-    kernels_.requantize(product(site, input, cells), output.from(cells.first), 0);
+  void project(Site site, Local<Quad> input, Whole<Quad> output, CellRange cells, Quad flip = 0) {
+    kernels_.requantize(product(site, input, cells), output.from(cells.first), flip);
   }
 
   void project(Site site, Local<Quad> input, Local<std::int16_t> logits, CellRange cells) {
@@ -100,12 +103,13 @@ class CpuOperators {
                     output.from(0), queries.scores, cells.count);
   }
 
-  /// Fills in these cells' beliefs.
-  void judge(Planes<const std::int16_t> logits, CellRange cells) const {
+  /// Fills in these cells' beliefs. Their surprise is most of the work.
+  void judge(Planes<const std::int16_t> logits, CellRange cells, bool with_surprise = false) const {
     const Engine::Cells& all = buffers_.cells;
     const std::size_t at = cells.first;
     kernels_.judge(logits, shape_.codes, all.truth + at,
-                   {all.best + at, all.confidence + at, all.fit + at, all.surprise + at},
+                   {all.best + at, all.confidence + at, all.fit + at,
+                    with_surprise ? all.surprise + at : nullptr},
                    cells.count);
   }
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "ecphor/forward.hpp"
+#include "episodic/first_layer.hpp"
 #include "episodic/networks.hpp"
 #include "episodic/stencil.hpp"
 
@@ -90,20 +91,23 @@ class Kept {
   T* first_;
 };
 
-/// Each thread has a whole arena: its engine's in a batch, and its block's in a layer.
+/// Each thread has a whole arena: its engine's in a batch, and its block's in a layer. Its engine
+/// has a cache too.
 struct Buffers {
   Buffers(Arena& arena, const Shape& shape, std::size_t threads)
       : logits(arena, shape, shape.codes),
         states(arena, shape, shape.width / 4),
         engines(arena.take<Engine>(threads)),
         blocks(arena.take<Activations::Block>(threads)),
-        arenas(arena.take<std::byte>(std::uint64_t{threads} * Engine::arena_bytes(shape))) {}
+        arenas(arena.take<std::byte>(std::uint64_t{threads} * Engine::arena_bytes(shape))),
+        caches(arena.take<std::byte>(threads * Engine::cache_bytes(shape))) {}
 
   Kept<std::int16_t> logits;
   Kept<Quad> states;
   Engine* engines;
   Activations::Block* blocks;
   std::byte* arenas;
+  std::byte* caches;
 };
 
 class Team final : public EngineHelper {
@@ -118,11 +122,12 @@ class Team final : public EngineHelper {
   }
 
   Status predict(CpuOperators& host, const Token* tokens, TakeLogits consume) override {
-    SharedOperators ops = shared(host);
-    forward::predict(ops, ops.shape(), tokens,
-                     [&](CellRange cells, auto logits) { buffers_.logits.put(cells, logits); });
-    buffers_.logits.deliver(host, consume);
-    return Status::ok;
+    return predict_with(shared(host), host, tokens, consume);
+  }
+
+  Status revise(CpuOperators& host, FirstLayer& cache, const Token* tokens,
+                TakeLogits consume) override {
+    return predict_with(Revising(shared(host), cache), host, tokens, consume);
   }
 
   Status transform(CpuOperators& host, const Token* tokens, std::uint32_t layers,
@@ -142,6 +147,13 @@ class Team final : public EngineHelper {
   }
 
  private:
+  Status predict_with(auto ops, CpuOperators& host, const Token* tokens, TakeLogits consume) {
+    forward::predict(ops, ops.shape(), tokens,
+                     [&](CellRange cells, auto logits) { buffers_.logits.put(cells, logits); });
+    buffers_.logits.deliver(host, consume);
+    return Status::ok;
+  }
+
   [[nodiscard]] SharedOperators shared(const CpuOperators& host) const {
     return {host, crew().executor, buffers_.blocks};
   }
@@ -167,10 +179,12 @@ Status Engine::use_threads(Executor executor, std::span<std::byte> buffer) {
   Arena arena(buffer);
   Team* const team = arena.take<Team>(1);
   const Buffers buffers(arena, shape, executor.threads());
+  const auto cache = static_cast<std::size_t>(cache_bytes(shape));
   for (std::size_t thread = 0; thread < executor.threads(); ++thread) {
     const std::span own(buffers.arenas + thread * arena_.size(), arena_.size());
     Arena carver(own);
-    std::construct_at(buffers.engines + thread, Engine(model_, own, isa_));
+    Engine* const engine = std::construct_at(buffers.engines + thread, Engine(model_, own, isa_));
+    static_cast<void>(engine->use_cache({buffers.caches + thread * cache, cache}));  // it fits
     std::construct_at(buffers.blocks + thread, Activations(carver, shape).block);
   }
   std::construct_at(team, executor, buffers)->serve(*this);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <limits>
 
 #include "kernels/compact.hpp"
 #include "kernels/multiply.hpp"
@@ -15,28 +14,29 @@ template <class Isa>
 struct AttentionKernels {
   using M = Multiply<Isa>;
   using L = typename Isa::Lanes;
+  using Float = typename L::Float;
   using Int = typename L::Int;
   using Four = typename M::Four;
 
   /// A plane of quads already is a row of blocks: 4 cells by 4 channels. That suits the keys,
   /// whose rows are cells. The values' rows are channels, so each of their blocks is transposed.
   [[gnu::flatten]] static void prepare_attention(const Context& context) {
-    const std::size_t cells = (context.cells + 3) / 4 * 4;
-    const std::size_t head_planes = context.width / context.heads / 4;
+    const std::size_t cells = round_up(context.cells, 4);
+    const std::size_t planes = head_planes(context);
     for (std::size_t head = 0; head < context.heads; ++head) {
-      const Quad* const keys = context.keys.first + head * head_planes * context.keys.stride;
+      const Planes<const Quad> keys = context.keys.from(head * planes, 0);
+      std::int32_t* const biases = context.key_biases + head * keys.stride;
       for (std::size_t cell = 0; cell < cells; cell += L::count) {
         Int sum = L::splat(0);
-        for (std::size_t plane = 0; Isa::offset != 0 && plane < head_planes; ++plane) {
-          const Four key = M::split(L::load(keys + plane * context.keys.stride + cell));
-          sum = sum + key[0] + key[1] + key[2] + key[3];
+        for (std::size_t plane = 0; Isa::offset != 0 && plane < planes; ++plane) {
+          sum = M::add_channels(sum, L::load(keys.from(plane, cell).first));
         }
-        L::store(sum * L::splat(-Isa::offset),
-                 context.key_biases + head * context.keys.stride + cell);
+        L::store(sum * L::splat(-Isa::offset), biases + cell);
       }
+      for (std::size_t cell = context.cells; cell < cells; ++cell) biases[cell] = never_best;
     }
     for (std::size_t plane = 0; plane < context.width / 4; ++plane) {
-      transpose_values(context.values.first + plane * context.values.stride, cells,
+      transpose_values(context.values.from(plane, 0).first, cells,
                        context.value_biases + 4 * plane);
     }
   }
@@ -44,101 +44,138 @@ struct AttentionKernels {
   [[gnu::flatten]] static void attend(const Context& context, const float* scales,
                                       Planes<const Quad> queries, Planes<Quad> output,
                                       std::int32_t* scratch, std::size_t positions) {
-    const std::size_t cell_quads = (context.cells + 3) / 4;
-    const std::size_t head_planes = context.width / context.heads / 4;
-    std::array<float, block_positions> normalizers;
-
+    std::array<std::int32_t, block_positions> notes;  // the best scores, then the normalizers
     for (std::size_t head = 0; head < context.heads; ++head) {
-      const std::size_t plane = head * head_planes;
-      const Planes<Quad> keys = context.keys;
-      M::run(Operands{.whole = {.blocks = {bytes(keys, plane), 16, 4 * keys.stride},
-                                .input = {queries.first + plane * queries.stride, queries.stride},
-                                .quads_per_tap = head_planes},
-                      .biases = context.key_biases + head * keys.stride,
-                      .rows = 4 * cell_quads,
-                      .positions = positions},
-             [scratch](std::size_t cell, std::size_t position, const Four& scores) {
-#pragma GCC unroll 4
-               for (std::size_t i = 0; i < 4; ++i) {
-                 L::store(scores[i], scratch + (cell + i) * block_positions + position);
-               }
-             });
-
+      score(context, head, queries, scratch, notes.data(), positions);
       apart<L>([&] {
         for (std::size_t position = 0; position < positions; position += L::count) {
-          const Int total = softmax(scratch + position, context.cells, scales[head]);
-          L::store(Math<L>::reciprocal(L::to_float(total)), &normalizers[position]);
+          const Float best = L::to_float(L::load(&notes[position]));
+          const Int total = softmax(scratch + position, context.cells, best, scales[head]);
+          L::store(L::bits(Math<L>::reciprocal(L::to_float(total))), &notes[position]);
         }
       });
-
-      const Planes<Quad> values = context.values;
-      M::run(Operands{.whole = {.blocks = {bytes(values, plane), 4 * values.stride, 16},
-                                .input = {scratch, block_positions},
-                                .quads_per_tap = cell_quads},
-                      .biases = context.value_biases + 4 * plane,
-                      .rows = 4 * head_planes,
-                      .positions = positions},
-             [&, output](std::size_t channel, std::size_t position, const Four& sums) {
-               const auto normalizer = L::load(&normalizers[position]);
-               const auto mean = [&](std::size_t i) { return L::to_float(sums[i]) * normalizer; };
-               L::store(M::quantize(M::activation_flip, mean),
-                        output.first + (plane + channel / 4) * output.stride + position);
-             });
+      mix(context, head, scratch, positions,
+          [&notes, output](std::size_t plane, std::size_t position, const Four& sums) {
+            L::store(means(sums, L::from_bits(L::load(&notes[position]))),
+                     output.from(plane, position).first);
+          });
     }
   }
 
+  // The steps of one head.
+
+  /// Leaves each cell's scores in `scratch` as floats, and the highest in `best`. Neither a score
+  /// nor the gap between two reaches 2^24, so floats hold them exactly.
+  static void score(const Context& context, std::size_t head, Planes<const Quad> queries,
+                    std::int32_t* scratch, std::int32_t* best, std::size_t positions) {
+    const std::size_t plane = head * head_planes(context);
+    const Planes<Quad> keys = context.keys;
+    for (std::size_t position = 0; position < positions; position += L::count) {
+      L::store(L::splat(never_best), best + position);
+    }
+    M::run(Operands{.whole = {.blocks = {bytes(keys, plane), 16, 4 * keys.stride},
+                              .input = queries.from(plane, 0),
+                              .quads_per_tap = head_planes(context)},
+                    .biases = context.key_biases + head * keys.stride,
+                    .rows = round_up(context.cells, 4),
+                    .positions = positions},
+           [scratch, best](std::size_t cell, std::size_t position, const Four& scores) {
+             const Int highest = L::max(L::max(scores[0], scores[1]), L::max(scores[2], scores[3]));
+             L::store(L::max(highest, L::load(best + position)), best + position);
+#pragma GCC unroll 4
+             for (std::size_t i = 0; i < 4; ++i) {
+               L::store(L::bits(L::to_float(scores[i])),
+                        scratch + (cell + i) * block_positions + position);
+             }
+           });
+  }
+
+  static Float score_of(const std::int32_t* column, std::size_t cell) {
+    return L::from_bits(L::load(column + cell * block_positions));
+  }
+
+  /// The weight of a cell that is not attended to, in the form that `attention_weight` gives.
+  static Int no_weight() { return M::round_to_byte(L::splat(0.0F), 1); }
+
+  /// Overwrites one vector's column of scores with quads of weights, and returns their sum.
+  static Int softmax(std::int32_t* column, std::size_t cells, Float best, float scale) {
+    const auto weight = [&](std::size_t cell) {
+      return attention_weight<L>(score_of(column, cell) - best, L::splat(scale));
+    };
+    Int total = L::splat(-static_cast<std::int32_t>(round_up(cells, 4)));  // each byte is 1 over
+    const auto emit = [&](std::size_t cell, const Four& weights) {
+      total = M::add_bytes(total, weights);
+      L::store(M::join(weights, M::activation_flip), column + cell / 4 * block_positions);
+    };
+    const std::size_t whole = cells / 4 * 4;
+    for (std::size_t cell = 0; cell < whole; cell += 4) {
+      emit(cell, {weight(cell), weight(cell + 1), weight(cell + 2), weight(cell + 3)});
+    }
+    if (whole < cells) {
+      const auto rest = [&](std::size_t cell) { return cell < cells ? weight(cell) : no_weight(); };
+      emit(whole, {weight(whole), rest(whole + 1), rest(whole + 2), no_weight()});
+    }
+    return total;
+  }
+
+  /// Calls `emit(plane, position, sums)` with the weighted sums of each plane of the head's values.
+  template <class Emit>
+  static void mix(const Context& context, std::size_t head, const Quad* weights,
+                  std::size_t positions, Emit emit) {
+    const std::size_t plane = head * head_planes(context);
+    const Planes<Quad> values = context.values;
+    M::run(Operands{.whole = {.blocks = {bytes(values, plane), 4 * values.stride, 16},
+                              .input = {weights, block_positions},
+                              .quads_per_tap = (context.cells + 3) / 4},
+                    .biases = context.value_biases + 4 * plane,
+                    .rows = 4 * head_planes(context),
+                    .positions = positions},
+           [plane, emit](std::size_t channel, std::size_t position, const Four& sums) {
+             emit(plane + channel / 4, position, sums);
+           });
+  }
+
+  static Int means(const Four& sums, Float normalizer) {
+    return M::quantize(M::activation_flip,
+                       [&](std::size_t i) { return L::to_float(sums[i]) * normalizer; });
+  }
+
  private:
+  /// Below any score. As a bias, it keeps the cells that fill the last block from being the best.
+  static constexpr std::int32_t never_best = -(1 << 30);
+
+  static std::size_t head_planes(const Context& context) {
+    return context.width / context.heads / 4;
+  }
+
   static const std::int8_t* bytes(Planes<Quad> planes, std::size_t plane) {
-    return reinterpret_cast<const std::int8_t*>(planes.first + plane * planes.stride);
+    return reinterpret_cast<const std::int8_t*>(planes.from(plane, 0).first);
   }
 
   static void transpose_values(Quad* plane, std::size_t cells, std::int32_t* biases) {
-    auto* const blocks = reinterpret_cast<std::int8_t*>(plane);
-    std::array<std::int32_t, 16> sums{};
-    for (std::size_t first = 0; first < 4 * cells; first += 16) {
+    std::array<std::int32_t, 16> sums{};  // of channel i % 4
+    std::size_t cell = 0;
+    if constexpr (requires { &L::transpose_blocks; }) {
+      Int sum = L::splat(0);
+      for (; cell + L::count <= cells; cell += L::count) {
+        const Int blocks = L::transpose_blocks(L::load(plane + cell));
+        sum = M::add_channels(sum, blocks);
+        L::store(blocks, plane + cell);
+      }
+      L::store(sum, sums.data());
+    }
+    for (; cell < cells; cell += 4) {
+      auto* const held = reinterpret_cast<std::int8_t*>(plane + cell);
       std::array<std::int8_t, 16> block;
-      for (std::size_t i = 0; i < 16; ++i) block[i] = blocks[first + i];
+      for (std::size_t i = 0; i < 16; ++i) block[i] = held[i];
       for (std::size_t i = 0; i < 16; ++i) sums[i] += block[i];
 #pragma GCC unroll 16
-      for (std::size_t i = 0; i < 16; ++i) blocks[first + i] = block[i % 4 * 4 + i / 4];
+      for (std::size_t i = 0; i < 16; ++i) held[i] = block[i % 4 * 4 + i / 4];
     }
     for (std::size_t i = 0; i < 4; ++i) {
       biases[i] = (model_format::activation_limit - Isa::offset) *
                   (sums[i] + sums[i + 4] + sums[i + 8] + sums[i + 12]);
     }
-  }
-
-  /// Overwrites one vector's column of scores with quads of weights, and returns their sum.
-  static Int softmax(std::int32_t* column, std::size_t cells, float scale) {
-    const auto score = [column](std::size_t cell) {
-      return L::load(column + cell * block_positions);
-    };
-    const std::size_t whole = cells / 4 * 4;
-    Int best = score(0);
-    for (std::size_t cell = 0; cell < whole; cell += 4) {
-      best = L::max(best, L::max(L::max(score(cell), score(cell + 1)),
-                                 L::max(score(cell + 2), score(cell + 3))));
-    }
-    for (std::size_t cell = whole; cell < cells; ++cell) best = L::max(best, score(cell));
-
-    const Int none = M::round_to_byte(L::splat(0.0F), 1);
-    const auto weight = [&](std::size_t cell) {
-      return M::round_to_byte(attention_weight<L>(score(cell) - best, L::splat(scale)), 1);
-    };
-    Int total = L::splat(0);
-    const auto emit = [&](std::size_t cell, const Four& weights) {
-      total = total +
-              ((weights[0] - none + weights[1] - none) + (weights[2] - none + weights[3] - none));
-      L::store(M::join(weights, M::activation_flip), column + cell / 4 * block_positions);
-    };
-    for (std::size_t cell = 0; cell < whole; cell += 4) {
-      emit(cell, {weight(cell), weight(cell + 1), weight(cell + 2), weight(cell + 3)});
-    }
-    if (whole < cells) {
-      const auto rest = [&](std::size_t cell) { return cell < cells ? weight(cell) : none; };
-      emit(whole, {weight(whole), rest(whole + 1), rest(whole + 2), none});
-    }
-    return total;
   }
 };
 

@@ -11,11 +11,21 @@
 #include "kernels/half.hpp"
 #include "kernels/linear.hpp"
 #include "kernels/path.hpp"
+#include "kernels/revision.hpp"
 #include "kernels/rows.hpp"
 #include "kernels/scores.hpp"
 #include "kernels/stream.hpp"
 
 namespace ecphor::kernels {
+
+template <class Isa>
+constexpr decltype(Network::revise) revise_for() {
+  if constexpr (Isa::Lanes::compact) {
+    return nullptr;
+  } else {
+    return RevisionKernels<Isa>::revise;
+  }
+}
 
 template <class Isa>
 inline constexpr Network network_for{
@@ -28,6 +38,7 @@ inline constexpr Network network_for{
     .normalize = StreamKernels<Isa>::normalize,
     .prepare_attention = AttentionKernels<Isa>::prepare_attention,
     .attend = AttentionKernels<Isa>::attend,
+    .revise = revise_for<Isa>(),
     .judge = StreamKernels<Isa>::judge,
     .blend = StreamKernels<Isa>::blend,
 };

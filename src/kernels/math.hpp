@@ -34,30 +34,39 @@ struct Math {
   static constexpr std::int32_t rounder_bits = 0x4b400000;
 
   static Float clamp(Float x, float limit) {
+    if constexpr (requires { &L::clamp; }) return L::clamp(x, limit);
     return L::min(L::max(x, L::splat(-limit)), L::splat(limit));
   }
 
   /// Ties go to even. |x| < 2^22.
-  static Int round(Float x) { return L::bits(x + L::splat(rounder)) - L::splat(rounder_bits); }
+  static Int round(Float x) {
+    if constexpr (requires { &L::round; }) return L::round(x);
+    return L::bits(x + L::splat(rounder)) - L::splat(rounder_bits);
+  }
+
+  /// What is left of x after `nearest`, which must be x rounded.
+  static Float fraction(Float x, Float nearest) {
+    if constexpr (requires { &L::fraction; }) return L::fraction(x);
+    return x - nearest;
+  }
+
+  /// a b + c, where a b needs no rounding, so that fusing them changes no bit.
+  static Float add_exact_product(Float a, Float b, Float c) {
+    if constexpr (requires { &L::fused; }) return L::fused(a, b, c);
+    return a * b + c;
+  }
 
   /// 2^x times the series' constant term. The result must be a normal float.
-  template <std::size_t Terms>
-  static Float exp2(Float x, const Exp2Series<Terms>& series) {
+  static Float exp2(Float x, const Exp2Series<7>& series) {
     const Float shifted = x + L::splat(rounder);
-    const Float fraction = x - (shifted - L::splat(rounder));
+    const Float rest = fraction(x, shifted - L::splat(rounder));
     const auto pair = [&](std::size_t n) {
-      return L::splat(series[n + 1]) * fraction + L::splat(series[n]);
+      return L::splat(series[n + 1]) * rest + L::splat(series[n]);
     };
-    Float power;
-    if constexpr (Terms == 3) {
-      power = pair(1) * fraction + L::splat(series[0]);
-    } else {
-      // Estrin's scheme, which waits half as long as Horner's.
-      static_assert(Terms == 7);
-      const Float square = fraction * fraction;
-      power = (pair(2) * square + pair(0)) +
-              (L::splat(series[6]) * square + pair(4)) * (square * square);
-    }
+    // Estrin's scheme, which waits half as long as Horner's.
+    const Float square = rest * rest;
+    const Float power =
+        (pair(2) * square + pair(0)) + (L::splat(series[6]) * square + pair(4)) * (square * square);
     return L::from_bits(L::bits(power) + L::template shift_left<23>(L::bits(shifted)));
   }
 

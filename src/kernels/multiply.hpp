@@ -70,9 +70,21 @@ struct Multiply {
   /// Four results of `round_to_byte`, which stand for activations plus 128, as a quad of signed
   /// activations XORed with `flip`.
   static Int join(const Four& bytes, Quad flip) {
-    constexpr Quad exponent_bits = 0x4b000000;  // of 2^23; the shifts drop them from the others
+    if constexpr (requires { &L::low_bytes; }) {
+      return L::low_bytes(bytes) ^ L::splat(every_sign_bit ^ flip);
+    }
+    // The shifts drop the exponent from all but the first.
     return bytes[0] ^ L::template shift_left<8>(bytes[1]) ^ L::template shift_left<16>(bytes[2]) ^
            L::template shift_left<24>(bytes[3]) ^ L::splat(exponent_bits ^ every_sign_bit ^ flip);
+  }
+
+  /// Adds four results of `round_to_byte` to a sum.
+  static Int add_bytes(Int sum, const Four& bytes) {
+    if constexpr (requires { &L::add_unsigned_bytes; }) {
+      return L::add_unsigned_bytes(sum, join(bytes, every_sign_bit));
+    }
+    const auto byte = [&](std::size_t i) { return bytes[i] - L::splat(exponent_bits); };
+    return sum + ((byte(0) + byte(1)) + (byte(2) + byte(3)));
   }
 
   /// Clamps and rounds `channel(0)` to `channel(3)` into a quad, XORed with `flip`.
@@ -92,7 +104,16 @@ struct Multiply {
             L::template shift_right<24>(quad)};
   }
 
+  /// Adds them to a sum.
+  static Int add_channels(Int sum, Int quad) {
+    if constexpr (requires { &L::add_signed_bytes; }) return L::add_signed_bytes(sum, quad);
+    const Four channels = split(quad);
+    return sum + ((channels[0] + channels[1]) + (channels[2] + channels[3]));
+  }
+
  private:
+  static constexpr Quad exponent_bits = 0x4b000000;  ///< Of 2^23.
+
   /// Out of line, so that a kernel of two products has only one's sums on the stack.
   template <class Emit>
   [[gnu::noinline, gnu::flatten]] static void in_memory(const Operands& operands, const Emit emit) {
@@ -111,11 +132,39 @@ struct Multiply {
   template <class Emit>
   static void in_registers(const Operands& operands, Emit& emit) {
     constexpr std::size_t wide = Isa::tile_vectors * L::count;
+    constexpr bool has_tail = requires { Isa::tail_positions; };
+    std::size_t end = operands.positions;
+    if constexpr (has_tail) {
+      if (end % L::count <= Isa::tail_positions) end -= end % L::count;
+    }
     std::size_t position = 0;
-    for (; position + wide < operands.positions + L::count; position += wide) {
+    for (; position + wide < end + L::count; position += wide) {
       strip<Isa::tile_vectors>(operands, position, emit);
     }
-    for (; position < operands.positions; position += L::count) strip<1>(operands, position, emit);
+    for (; position < end; position += L::count) strip<1>(operands, position, emit);
+    if constexpr (has_tail) {
+      if (end < operands.positions) tail(operands, end, emit);
+    }
+  }
+
+  /// A few last positions, for which one vector holds the sums of four rows.
+  template <class Emit>
+  static void tail(const Operands& operands, std::size_t position, Emit& emit) {
+    constexpr std::size_t groups = Isa::tile_sums / 2;
+    std::size_t row = 0;
+    for (; row + 4 * groups <= operands.rows; row += 4 * groups) {
+      tail_tile<groups>(operands, row, position, emit);
+    }
+    for (; row < operands.rows; row += 4) tail_tile<1>(operands, row, position, emit);
+  }
+
+  template <std::size_t Groups, class Emit>
+  static void tail_tile(const Operands& operands, std::size_t row, std::size_t position,
+                        Emit& emit) {
+    const auto sums =
+        Isa::template multiply_tail<Groups>(operands.biases + row, operands.from(row, position));
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < Groups; ++i) emit(row + 4 * i, position, Isa::rows_of(sums[i]));
   }
 
   template <std::size_t Vectors, class Emit>

@@ -25,6 +25,10 @@ struct Planes {
   std::size_t stride;
 
   constexpr operator Planes<const T>() const { return {first, stride}; }
+
+  [[nodiscard]] Planes from(std::size_t plane, std::size_t position) const {
+    return {first + plane * stride + position, stride};
+  }
 };
 
 /// A matrix times activations. A convolution is the same with several taps.
@@ -55,12 +59,21 @@ struct Context {
   std::size_t width;
 };
 
+/// Attention as it last stood for a block of queries, and the one cell that has changed since.
+struct Revision {
+  Context context;              ///< All cells, as they are now.
+  Context change;               ///< Two cells: the old one with its value negated, and the new one.
+  Planes<float> best;           ///< Each head's highest score.
+  Planes<std::int32_t> totals;  ///< Each head's sum of weights.
+  Planes<std::int32_t> sums;    ///< Each channel's weighted sum.
+};
+
 /// What the transformer thinks of each cell. All but `best` are in logit units.
 struct Beliefs {
   Token* best;               ///< The likeliest code; the first of equals.
   std::int16_t* confidence;  ///< Its logit.
   std::int16_t* fit;         ///< The true code's logit.
-  std::int16_t* surprise;    ///< -log of the true code's probability.
+  std::int16_t* surprise;    ///< -log of the true code's probability. Null to leave it out.
 };
 
 struct Network {
@@ -83,6 +96,9 @@ struct Network {
   void (*prepare_attention)(const Context&);
   /// `scratch` holds block_positions sums for each cell, rounded up to 4 cells.
   void (*attend)(const Context&, const float* scales, Planes<const Quad> queries,
+                 Planes<Quad> output, std::int32_t* scratch, std::size_t positions);
+  /// Gives what `attend` does, and brings the revision up to date. Null where code must be small.
+  void (*revise)(const Revision&, const float* scales, Planes<const Quad> queries,
                  Planes<Quad> output, std::int32_t* scratch, std::size_t positions);
   void (*judge)(Planes<const std::int16_t> logits, std::size_t codes, const Token* truth,
                 const Beliefs&, std::size_t positions);

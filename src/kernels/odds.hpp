@@ -16,14 +16,22 @@ typename L::Int odds(typename L::Int logit, typename L::Int largest) {
   return Math<L>::round(Math<L>::exp2(exponent + L::splat(odds_bits)));
 }
 
-/// A key's weight before rounding, from how far its score is below the best. The best key weighs
-/// 254, so that a weight w can be held as the activation w - 127.
+/// A key's weight w, from how far its score is below the best, as w + 1 in the lowest byte of the
+/// float 2^23. The best key weighs 254, so that a weight can be held as the activation w - 127.
 template <class L>
-typename L::Float attention_weight(typename L::Int gap, typename L::Float scale) {
-  constexpr float full = 2 * model_format::activation_limit;
-  // Within 0.2% of 2^x, which is as much as a byte can show.
-  constexpr Exp2Series<3> series{full, full * 0.7029F, full * 0.2398F};
-  return Math<L>::exp2(L::max(L::to_float(gap) * scale, L::splat(-16.0F)), series);
+typename L::Int attention_weight(typename L::Float gap, typename L::Float scale) {
+  // Half of 254 x 2^x, to within 0.2%, which is as much as a byte can show.
+  constexpr float half = model_format::activation_limit;
+  constexpr Exp2Series<3> series{half, half * 0.7029F, half * 0.2398F};
+  constexpr float rounder = Math<L>::rounder + 128;  // leaves the exponent of 2^(n + 1)
+
+  const auto x = L::max(gap * scale, L::splat(-16.0F));
+  const auto shifted = x + L::splat(rounder);
+  const auto fraction = Math<L>::fraction(x, shifted - L::splat(rounder));
+  const auto power =
+      (L::splat(series[2]) * fraction + L::splat(series[1])) * fraction + L::splat(series[0]);
+  const auto octave = L::from_bits(L::template shift_left<23>(L::bits(shifted)));
+  return L::bits(Math<L>::add_exact_product(power, octave, L::splat(0x1p23F + 1)));
 }
 
 }  // namespace ecphor::kernels

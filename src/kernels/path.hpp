@@ -12,6 +12,19 @@
 //   Isa::tile_sums      ...and how many vectors of sums it can hold
 //
 // Any other takes BlockSums and a count of positions, and Isa::load_sums reads them back by row.
+//
+// The rest is optional, and changes no bit. Where a few last positions would waste a vector:
+//
+//   Isa::tail_positions  how many positions `multiply_tail` takes
+//   Isa::multiply_tail   biases plus products, as one vector for each four rows
+//   Isa::rows_of         those four rows, each with the positions in its first lanes
+//
+// And short cuts in the lanes:
+//
+//   clamp, round, fraction                as in math.hpp
+//   low_bytes                             a quad from the lowest byte of each of four vectors
+//   add_unsigned_bytes, add_signed_bytes  a sum plus the four bytes of a quad
+//   transpose_blocks                      each four quads, as a 4 x 4 matrix of bytes, transposed
 #pragma once
 
 #include <cstddef>

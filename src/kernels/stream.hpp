@@ -1,6 +1,8 @@
 // The kernels on 16-bit planes: into the residual stream, out of it, and over the logits.
 #pragma once
 
+#include <array>
+
 #include "kernels/multiply.hpp"
 #include "kernels/odds.hpp"
 
@@ -43,20 +45,25 @@ struct StreamKernels {
   [[gnu::flatten]] static void normalize(const Norm& norm, Planes<const std::int16_t> stream,
                                          Planes<Quad> output, std::size_t positions) {
     const std::size_t width = norm.width;
+    std::array<float, block_positions> gains;  // all first, so that their long roots overlap
     for (std::size_t position = 0; position < positions; position += L::count) {
-      const auto channel = [&](std::size_t index) {
-        return L::load(stream.first + index * stream.stride + position);
-      };
-      const auto square = [&](std::size_t index) {
-        return L::template shift_right<model_format::norm_shift>(channel(index) * channel(index));
+      const auto square = [&](std::size_t channel) {
+        const Int x = L::load(stream.from(channel, position).first);
+        return L::template shift_right<model_format::norm_shift>(x * x);
       };
       Int squares = L::splat(norm.floor);
       for (std::size_t c = 0; c < width; c += 4) {
         squares = squares + ((square(c) + square(c + 1)) + (square(c + 2) + square(c + 3)));
       }
-      const Float gain = Math<L>::reciprocal_root(L::to_float(squares)) * L::splat(norm.gain);
+      L::store(Math<L>::reciprocal_root(L::to_float(squares)) * L::splat(norm.gain),
+               &gains[position]);
+    }
+    for (std::size_t position = 0; position < positions; position += L::count) {
+      const Float gain = L::load(&gains[position]);
       for (std::size_t c = 0; c < width; c += 4) {
-        const auto normed = [&](std::size_t i) { return L::to_float(channel(c + i)) * gain; };
+        const auto normed = [&](std::size_t i) {
+          return L::to_float(L::load(stream.from(c + i, position).first)) * gain;
+        };
         L::store(M::quantize(M::activation_flip, normed),
                  output.first + c / 4 * output.stride + position);
       }
@@ -80,16 +87,16 @@ struct StreamKernels {
         fit = L::select(index == true_code, logit(code), fit);
         confidence = L::max(confidence, logit(code));
       }
+      L::store(best, beliefs.best + position);
+      L::store(confidence, beliefs.confidence + position);
+      L::store(fit, beliefs.fit + position);
+      if (beliefs.surprise == nullptr) continue;
 
       Int total = L::splat(0);
       for (std::size_t code = 0; code < codes; ++code) {
         total = total + odds<L>(logit(code), confidence);
       }
       const Float spread = Math<L>::log2(L::to_float(total)) - L::splat(odds_bits);
-
-      L::store(best, beliefs.best + position);
-      L::store(confidence, beliefs.confidence + position);
-      L::store(fit, beliefs.fit + position);
       L::store(confidence - fit + Math<L>::round(spread * L::splat(1 / bits_per_logit_unit)),
                beliefs.surprise + position);
     }

@@ -15,6 +15,7 @@ constexpr std::array all{
     Case{"odd sizes", episodic, odd_sizes, 2625674560U},
     Case{"extreme operands", episodic, extreme_operands, 2538098457U},
     Case{"the largest sums", episodic, largest_sums, 2780450224U},
+    Case{"cell by cell", episodic, cell_by_cell, 3932331187U},
     Case{"frames", episodic, frames, 3664740185U},
     Case{"reproducible retrieval", associative, reproducible_retrieval, 1746770398U},
     Case{"denormal squares", associative, denormal_squares, 1237017725U},

@@ -69,6 +69,20 @@ void odd_sizes(Bench& bench) { try_awkward_shapes(bench, false); }
 
 void extreme_operands(Bench& bench) { try_awkward_shapes(bench, true); }
 
+/// The paths that keep a cache must agree with those that do not.
+void cell_by_cell(Bench& bench) {
+  Random random(1);
+  const auto try_model = [&](const Model& model, std::size_t keep) {
+    Engine engine = bench.engine(model);
+    const auto bytes = static_cast<std::size_t>(Engine::cache_bytes(model.shape()));
+    must(engine.use_cache(bench.take<std::byte>(bytes)));
+    memorize_and_recall(bench, engine, bench.image(model.shape(), random), {.keep = keep}, {});
+  };
+  try_model(bench.shipped("digits"), 4);
+  try_model(bench.draw({awkward_shapes[1], 1, false}), 12);
+  try_model(bench.draw({awkward_shapes[2], 2, false}), 20);
+}
+
 /// The encoder's second convolution has the greatest depth that a model may have.
 void largest_sums(Bench& bench) {
   const Shape shape{1, 2, 3, 1024, 4, 4, 1, 4, 256, 1, 8, 1, 2048};

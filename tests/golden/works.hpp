@@ -9,6 +9,7 @@ namespace ecphor::golden {
 
 void round_trip(Bench& bench, const char* model);
 void every_strategy(Bench& bench, const char* model);
+void cell_by_cell(Bench& bench);
 void odd_sizes(Bench& bench);
 void extreme_operands(Bench& bench);
 void largest_sums(Bench& bench);

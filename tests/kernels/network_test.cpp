@@ -96,7 +96,7 @@ struct Weights {
 template <class Check>
 void on_every_path(Check check) {
   for (const Isa isa : every_isa()) {
-    for (const std::size_t positions : {1U, 13U, 17U, 32U}) {
+    for (const std::size_t positions : {1U, 13U, 17U, 20U, 21U, 32U}) {
       CAPTURE(std::string(isa.name()));
       CAPTURE(positions);
       Random random(positions);
