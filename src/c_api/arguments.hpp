@@ -104,6 +104,12 @@ class Arguments {
     return {static_cast<std::byte*>(data), bytes(static_cast<const void*>(data), count).size()};
   }
 
+  /// A buffer at any address that holds no handle.
+  std::span<std::byte> scratch(void* buffer, std::uint64_t count) {
+    const auto whole = room(buffer, count, buffer);
+    return *this ? whole.rest() : std::span<std::byte>();
+  }
+
   template <std::size_t HandleBytes = ECPHOR_HANDLE_BYTES>
   Room<HandleBytes> room(void* buffer, std::uint64_t count, const void* handle) {
     pointers(buffer, handle);

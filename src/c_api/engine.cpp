@@ -138,6 +138,20 @@ ecphor_status ecphor_engine_open(const void* model, uint64_t model_bytes, void* 
   return take ? room.hand_over(Engine::open(file, room.rest()), engine) : take.fault();
 }
 
+ecphor_status ecphor_engine_cache_bytes(const ecphor_engine* engine, uint64_t* bytes) {
+  Arguments take;
+  const auto* const self = take.object(engine);
+  take.pointers(bytes);
+  return take ? give_bytes(bytes, Engine::cache_bytes(self->model().shape())) : take.fault();
+}
+
+ecphor_status ecphor_engine_use_cache(ecphor_engine* engine, void* buffer, uint64_t bytes) {
+  Arguments take;
+  auto* const self = take.object(engine);
+  const auto cache = take.scratch(buffer, bytes);
+  return take ? number(self->use_cache(cache)) : take.fault();
+}
+
 ecphor_status ecphor_engine_info(const ecphor_engine* engine, ecphor_model_info* info) {
   Arguments take;
   const auto* const self = take.object(engine);

@@ -223,6 +223,20 @@ ecphor_status ecphor_memory_retrieve(ecphor_memory* memory, const float* cue, fl
   return take ? give(retrieval, self->retrieve(from, to, settings), written) : take.fault();
 }
 
+ecphor_status ecphor_memory_batch_bytes(const ecphor_memory* memory, uint64_t* bytes) {
+  Arguments take;
+  const auto* const self = take.object(memory);
+  take.pointers(bytes);
+  return take ? give_bytes(bytes, MemoryRef::team_bytes(self->shape(), 1)) : take.fault();
+}
+
+ecphor_status ecphor_memory_use_batch_buffer(ecphor_memory* memory, void* buffer, uint64_t bytes) {
+  Arguments take;
+  auto* const self = take.object(memory);
+  const auto lanes = take.scratch(buffer, bytes);
+  return take ? number(self->use_threads({}, lanes)) : take.fault();
+}
+
 ecphor_status ecphor_memory_retrieve_each(ecphor_memory* memory, const float* cues, float* states,
                                           uint32_t rows, uint32_t width,
                                           const ecphor_retrieve_options* options,

@@ -57,7 +57,13 @@ static void a_bad_cue_in_a_batch_fails_alone(void) {
   float cues[3][2] = {{2, 0}, {NAN, NAN}, {19, 19}};
   ecphor_status statuses[3];
   ecphor_retrieval hits[3];
-  OK(ecphor_memory_retrieve_each(memory_of_points(), *cues, *cues, 3, 2, NULL, statuses, hits));
+  ecphor_memory* const memory = memory_of_points();
+  uint64_t bytes = 0;
+  OK(ecphor_memory_batch_bytes(memory, &bytes));
+  GIVES(ECPHOR_BUFFER_TOO_SMALL,
+        ecphor_memory_use_batch_buffer(memory, buffer_of(bytes - 1), bytes - 1));
+  OK(ecphor_memory_use_batch_buffer(memory, buffer_of(bytes), bytes));
+  OK(ecphor_memory_retrieve_each(memory, *cues, *cues, 3, 2, NULL, statuses, hits));
   CHECK(statuses[0] == ECPHOR_OK && statuses[1] == ECPHOR_ALL_MISSING && statuses[2] == ECPHOR_OK);
   CHECK(hits[0].nearest == 1 && hits[2].nearest == 2 && cues[2][1] == 20);
 }

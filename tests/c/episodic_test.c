@@ -74,6 +74,9 @@ static void attending_step_by_step_gives_the_same_trace(void) {
   options.cells_per_step = 5;
   GIVES(ECPHOR_OUT_OF_ORDER, ecphor_engine_attend(engine, &done));
   OK(ecphor_engine_memorize(engine, image, info.image_bytes, at_once, 26, &options, &kept));
+  uint64_t bytes = 0;
+  OK(ecphor_engine_cache_bytes(engine, &bytes));
+  OK(ecphor_engine_use_cache(engine, buffer_of(bytes), bytes));
   OK(ecphor_engine_begin(engine, image, info.image_bytes, &options));
   while (!done) OK(ecphor_engine_attend(engine, &done));
   OK(ecphor_engine_pack(engine, in_steps, 26, NULL));

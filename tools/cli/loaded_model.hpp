@@ -15,8 +15,11 @@ class LoadedModel {
       : bytes_(std::move(bytes)),
         model_(check(Model::open(bytes_), subject)),
         arena_(Engine::arena_bytes(model_.shape())),
+        cache_(Engine::cache_bytes(model_.shape())),
         engine_(check(Engine::open(model_, arena_, chosen_isa()), subject)),
-        helpers_(engine_) {}
+        helpers_(engine_) {
+    check(engine_.use_cache(cache_), subject);
+  }
 
   /// The name of a shipped model, or else a file.
   static LoadedModel named(const std::string& name) {
@@ -37,6 +40,7 @@ class LoadedModel {
   Bytes bytes_;
   Model model_;
   Bytes arena_;
+  Bytes cache_;
   Engine engine_;
   Helpers helpers_;
 };

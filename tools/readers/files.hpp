@@ -13,20 +13,22 @@
 
 namespace ecphor::tools {
 
-/// As `new` aligns to 16 bytes on 64-bit hosts only, and kernels like 64.
+/// Kernels like 64 bytes, and a large array is read faster from huge pages.
+std::align_val_t alignment_for(std::size_t bytes);
+void* allocate_aligned(std::size_t bytes);
+
 template <class T>
 struct LineAligned {
   using value_type = T;
-  static constexpr std::align_val_t alignment{64};
 
   LineAligned() = default;
   template <class U>
   explicit LineAligned(const LineAligned<U>&) {}
 
-  T* allocate(std::size_t count) {
-    return static_cast<T*>(::operator new(count * sizeof(T), alignment));
+  T* allocate(std::size_t count) { return static_cast<T*>(allocate_aligned(count * sizeof(T))); }
+  void deallocate(T* data, std::size_t count) {
+    ::operator delete(data, alignment_for(count * sizeof(T)));
   }
-  void deallocate(T* data, std::size_t) { ::operator delete(data, alignment); }
   bool operator==(const LineAligned&) const = default;
 };
 

@@ -130,6 +130,10 @@ ecphor_status ecphor_memory_label(const ecphor_memory* memory, uint32_t id, int3
 ecphor_status ecphor_memory_retrieve(ecphor_memory* memory, const float* cue, float* state,
                                      uint32_t width, const ecphor_retrieve_options* options,
                                      ECPHOR_OPTIONAL ecphor_retrieval* retrieval);
+/** A further buffer, with which the cues of a batch share each reading of the traces. It must last
+ * as long as the memory is used. */
+ecphor_status ecphor_memory_batch_bytes(const ecphor_memory* memory, uint64_t* bytes);
+ecphor_status ecphor_memory_use_batch_buffer(ecphor_memory* memory, void* buffer, uint64_t bytes);
 /** A cue for each row, and a status and a retrieval for each. A bad cue fails alone. */
 ecphor_status ecphor_memory_retrieve_each(ecphor_memory* memory, const float* cues, float* states,
                                           uint32_t rows, uint32_t width,

@@ -108,6 +108,10 @@ ecphor_status ecphor_engine_bytes(const void* model, uint64_t model_bytes, uint6
 /** The model is used in place, so it must outlive the engine. Engines may share one. */
 ecphor_status ecphor_engine_open(const void* model, uint64_t model_bytes, void* buffer,
                                  uint64_t bytes, ecphor_engine** engine);
+/** A further buffer, with which additive and surprise attention give the same sooner. It must last
+ * as long as the engine is used. */
+ecphor_status ecphor_engine_cache_bytes(const ecphor_engine* engine, uint64_t* bytes);
+ecphor_status ecphor_engine_use_cache(ecphor_engine* engine, void* buffer, uint64_t bytes);
 ecphor_status ecphor_engine_info(const ecphor_engine* engine, ecphor_model_info* info);
 
 ecphor_status ecphor_engine_memorize(ecphor_engine* engine, const uint8_t* image,
