@@ -24,7 +24,7 @@ if get_option('b_lto')
   usage_dep = declare_dependency(compile_args: '-ffp-contract=off', dependencies: usage_dep)
 endif
 
-# Each path is its source and the flags that it is compiled with. A microcontroller has only one.
+# Each path is its sources and the flags that they are compiled with. A microcontroller has only one.
 family = host_machine.cpu_family()
 paths = {'scalar': ['scalar/path.cpp', []]}
 needs_highway = false
@@ -33,14 +33,14 @@ if family == 'x86_64'
   avx512 = avx2 + ['-mavx512f', '-mavx512vl', '-mavx512bw', '-mavx512dq', '-mavx512vnni']
   paths += {
     'sse2': ['x86/sse2.cpp', []],
-    'avx2': ['x86/avx2.cpp', avx2],
-    'avx512': ['x86/avx512.cpp', avx512],
+    'avx2': [['x86/avx2.cpp', 'x86/avx2_abreast.cpp'], avx2],
+    'avx512': [['x86/avx512.cpp', 'x86/avx512_abreast.cpp'], avx512],
   }
   platform_sources += files('x86/dispatch.cpp', 'several_paths.cpp')
   needs_highway = true
 elif family == 'aarch64'
   paths += {
-    'neon': ['arm/neon.cpp', []],
+    'neon': [['arm/neon.cpp', 'arm/neon_abreast.cpp'], []],
     'dotprod': ['arm/dotprod.cpp', ['-march=armv8.2-a+dotprod']],
     'i8mm': ['arm/i8mm.cpp', ['-march=armv8.2-a+dotprod+i8mm']],
   }

@@ -16,7 +16,7 @@ test_args = [
 ]
 
 suites = {
-  'associative': ['classifier', 'hierarchy', 'memory', 'pitfalls', 'published', 'settling', 'step'],
+  'associative': ['batch', 'classifier', 'hierarchy', 'memory', 'pitfalls', 'published', 'settling', 'step'],
   'episodic': ['bits', 'engine', 'frame', 'model', 'trace'],
   'kernels': ['math', 'network'],
   'readers': ['delimited', 'image', 'input', 'npy', 'word_vectors'],

@@ -45,13 +45,14 @@ struct Neon {
 }  // namespace
 
 // The dot products are of no use to retrieval, so the later paths share these.
-extern constinit const Retrieval neon_retrieval = retrieval_for<Neon::Lanes, true>;
-
 #if defined(__aarch64__)
+extern const Abreast neon_abreast;
+extern constinit const Retrieval neon_retrieval = retrieval_for<Neon::Lanes, true, &neon_abreast>;
 extern constinit const Retrieval neon_reproducible = retrieval_for<Neon::Lanes, false>;
 extern constinit const Path neon_path{"neon", &network_for<Neon>, &neon_retrieval,
                                       &neon_reproducible};
 #else
+extern constinit const Retrieval neon_retrieval = retrieval_for<Neon::Lanes, true>;
 // ARMv7's vectors flush denormals to zero, and its scalars do not. The int8 kernels meet none.
 extern const Retrieval scalar_retrieval;
 extern constinit const Path neon_path{"neon", &network_for<Neon>, &neon_retrieval,

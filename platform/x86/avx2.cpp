@@ -4,15 +4,15 @@
 
 #include <cstring>
 
-#include "highway/lanes.hpp"
 #include "kernels/instantiate.hpp"
 #include "several_paths.hpp"
+#include "x86/avx2_lanes.hpp"
 
 namespace ecphor::kernels {
 namespace {
 
 struct Avx2 {
-  using Lanes = HighwayLanes<Avx2, 8>;
+  using Lanes = Avx2Lanes<Avx2>;
   static constexpr std::size_t tile_vectors = 2;
   static constexpr std::size_t tile_sums = 8;
   static constexpr std::int32_t offset = 0;
@@ -39,7 +39,9 @@ struct Avx2 {
 
 }  // namespace
 
-extern constinit const Path avx2_path{"avx2", &network_for<Avx2>, &retrieval_for<Avx2::Lanes, true>,
+extern const Abreast avx2_abreast;
+extern constinit const Path avx2_path{"avx2", &network_for<Avx2>,
+                                      &retrieval_for<Avx2::Lanes, true, &avx2_abreast>,
                                       &retrieval_for<Avx2::Lanes, false>};
 
 }  // namespace ecphor::kernels

@@ -3,16 +3,16 @@
 
 #include <cstring>
 
-#include "highway/lanes.hpp"
 #include "kernels/instantiate.hpp"
 #include "several_paths.hpp"
+#include "x86/avx512_lanes.hpp"
 #include "x86/avx512_shortcuts.hpp"
 
 namespace ecphor::kernels {
 namespace {
 
 struct Avx512 {
-  using Lanes = Avx512Shortcuts<HighwayLanes<Avx512, 16>>;
+  using Lanes = Avx512Shortcuts<Avx512Lanes<Avx512>>;
   using Int = Lanes::Int;
   static constexpr std::size_t tile_vectors = 2;
   static constexpr std::size_t tile_sums = 16;
@@ -72,8 +72,9 @@ struct Avx512 {
 
 }  // namespace
 
+extern const Abreast avx512_abreast;
 extern constinit const Path avx512_path{"avx512vnni", &network_for<Avx512>,
-                                        &retrieval_for<Avx512::Lanes, true>,
+                                        &retrieval_for<Avx512::Lanes, true, &avx512_abreast>,
                                         &retrieval_for<Avx512::Lanes, false>};
 
 }  // namespace ecphor::kernels

@@ -1,6 +1,7 @@
 #include "associative/competition.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "associative/numbers.hpp"
 #include "associative/thresholds.hpp"
@@ -18,6 +19,10 @@ bool is_power(Competition kind) {
   return kind == Competition::power || kind == Competition::rectified_power;
 }
 
+bool overflows(Range range) {
+  return range.lowest < -largest_score || range.highest > largest_score;
+}
+
 /// Scores one chunk, if there is a scorer, and widens `range` by it.
 Status take_in(const Field& field, Scorer scorer, std::size_t first, std::size_t count,
                Range& range) {
@@ -25,8 +30,7 @@ Status take_in(const Field& field, Scorer scorer, std::size_t first, std::size_t
     if (const Status status = scorer(first, count); status != Status::ok) return status;
   }
   field.kernels->widen(range, field.scores + first, field.strengths + first, count);
-  return range.lowest < -largest_score || range.highest > largest_score ? Status::overflow
-                                                                        : Status::ok;
+  return overflows(range) ? Status::overflow : Status::ok;
 }
 
 kernels::Mass weigh(const Field& field, const Rule& rule, std::size_t first, std::size_t count) {
@@ -61,6 +65,25 @@ float shrinkage(const Rule& from, const Rule& to) {
 /// Weights that together come to under 2^-26 of the total count as 0.
 double skippable_share(const Field& field) { return 0x1p-26 / static_cast<double>(field.slots); }
 
+/// Under softmax the strongest of equal traces are those that score best, so few need weighing.
+/// Returns whether that could be done.
+bool weigh_shortlist(const Field& field, const Rule& rule, std::size_t wanted, auto consider) {
+  const kernels::Abreast* const abreast = field.abreast();
+  if (abreast == nullptr || rule.kind != Rule::Kind::exponential || rule.gain == 0) return false;
+  kernels::Shortlist ids;
+  const std::size_t count =
+      abreast->shortlist(field.scores, field.strengths, field.slots, wanted, ids);
+  std::array<float, kernels::logical_lanes> scores{};
+  std::array<float, kernels::logical_lanes> strengths{};
+  for (std::size_t i = 0; i < count; ++i) {
+    scores[i] = field.scores[ids[i]];
+    strengths[i] = field.strengths[ids[i]];
+  }
+  field.kernels->weigh(rule, scores.data(), strengths.data(), count, field.weights);
+  for (std::size_t i = 0; i < count; ++i) consider({ids[i], field.weights[i]});
+  return count > 0;
+}
+
 }  // namespace
 
 void Totals::rescale(double factor) {
@@ -73,18 +96,19 @@ float Totals::support() const {
   return magnitudes > 0 ? std::max(1.0F, static_cast<float>(magnitudes * magnitudes / squares)) : 0;
 }
 
-Result<Range> score_part(const Field& field, kernels::Run part, Scorer scorer) {
-  Range range;
+Status score_part(const Field& field, kernels::Run part, Scorer scorer, Range& range) {
   Status status = Status::ok;
   Field::each(part, field.chunk, [&](std::size_t first, std::size_t count) {
     if (status == Status::ok) status = take_in(field, scorer, first, count, range);
   });
-  if (status != Status::ok) return status;
-  return range;
+  return status;
 }
 
 Result<Range> score_all(const Field& field, Scorer scorer) {
-  return score_part(field, {0, field.slots}, scorer);
+  Range range;
+  const Status status = score_part(field, {0, field.slots}, scorer, range);
+  if (status != Status::ok) return status;
+  return range;
 }
 
 Totals weigh_all(const Field& field, const Rule& rule) {
@@ -124,14 +148,13 @@ Outcome open_contest(const Contest& contest, const Field& field, Range range) {
 
 Outcome go_on_from(const Field& field, const Outcome& so_far) {
   Outcome start{.rule = so_far.rule, .range = so_far.range, .totals = {}};
-  start.rule.negligible = static_cast<float>(so_far.totals.magnitudes * skippable_share(field));
+  start.elsewhere = static_cast<float>(so_far.totals.magnitudes * skippable_share(field));
   return start;
 }
 
 Status contend(const Field& field, kernels::Run part, const Contest& contest, Scorer scorer,
                const ReadOut& read_out, Outcome& outcome) {
   const double skippable = skippable_share(field);
-  float elsewhere = outcome.rule.negligible;  // beside the other parts
   Status status = Status::ok;
   Field::each(part, field.chunk, [&](std::size_t first, std::size_t count) {
     const auto [lowest, highest] = outcome.range;
@@ -143,16 +166,44 @@ Status contend(const Field& field, kernels::Run part, const Contest& contest, Sc
       follow(outcome.rule, contest, outcome.range);
       const float shrink = shrinkage(before, outcome.rule);
       outcome.totals.rescale(shrink);
-      elsewhere *= shrink;
-      if (read_out.rescale && shrink != 1 && outcome.totals.active > 0) read_out.rescale(shrink);
+      outcome.elsewhere *= shrink;
+      if (read_out.rescale && shrink != 1 && outcome.totals.active > 0)
+        read_out.rescale(first, shrink);
     }
-    outcome.rule.negligible = std::max(
-        elsewhere + static_cast<float>(outcome.totals.magnitudes * skippable), least_weight);
-    const kernels::Mass mass = weigh(field, outcome.rule, first, count);
+    outcome.rule.negligible =
+        std::max(outcome.elsewhere + static_cast<float>(outcome.totals.magnitudes * skippable),
+                 least_weight);
+    const kernels::Mass mass =
+        field.kernels->weigh(outcome.rule, field.scores + first, field.strengths + first, count,
+                             field.weights + (field.keeps_weights ? first - part.first : 0));
     if (read_out.add && mass.active > 0) read_out.add(first, count, mass.active);
     outcome.totals.add(mass);
   });
   return status;
+}
+
+kernels::Tally open_tally(const Field& field, const Outcome& start) {
+  kernels::Tally tally{};
+  tally.lowest.fill(start.range.lowest);
+  tally.gain = start.rule.gain;
+  tally.best = start.rule.reference;
+  tally.negligible = std::max(start.elsewhere, least_weight);
+  tally.skippable = static_cast<float>(skippable_share(field));
+  return tally;
+}
+
+Result<Outcome> close_tally(const kernels::Tally& tally) {
+  const auto total = [](const kernels::Tally::PerLane& lanes) {
+    return std::accumulate(lanes.begin(), lanes.end(), 0.0);
+  };
+  const Range range{std::ranges::min(tally.lowest), tally.best};
+  if (overflows(range)) return Status::overflow;
+  const double mass = total(tally.mass);
+  return Outcome{
+      .rule = {.reference = tally.best, .gain = tally.gain, .negligible = tally.negligible},
+      .range = range,
+      .totals = {mass, mass, total(tally.squares), total(tally.strength)},
+      .nearest = static_cast<Id>(tally.best_chunk)};
 }
 
 Shares merge_part(Outcome& whole, const Outcome& part) {
@@ -225,14 +276,16 @@ void find_strongest(const Field& field, const Outcome& outcome, std::span<Match>
     }
     if (place < strongest.size()) strongest[place] = match;
   };
-  field.each_widest_chunk([&](std::size_t first, std::size_t count) {
-    if (weigh(field, rule, first, count).active == 0) return;
-    const std::size_t kept =
-        field.kernels->pick(field.weights, count, strongest.size(), field.picks);
-    for (std::size_t i = 0; i < kept; ++i)
-      consider({static_cast<Id>(first + field.picks[i]), field.weights[i]});
-    rule.negligible = std::max(rule.negligible, std::abs(strongest.back().weight));
-  });
+  const bool listed = weigh_shortlist(field, rule, strongest.size(), consider);
+  Field::each({0, listed ? 0 : field.slots}, memory_layout::Workspace::chunk,
+              [&](std::size_t first, std::size_t count) {
+                if (weigh(field, rule, first, count).active == 0) return;
+                const std::size_t kept =
+                    field.kernels->pick(field.weights, count, strongest.size(), field.picks);
+                for (std::size_t i = 0; i < kept; ++i)
+                  consider({static_cast<Id>(first + field.picks[i]), field.weights[i]});
+                rule.negligible = std::max(rule.negligible, std::abs(strongest.back().weight));
+              });
   for (Match& match : strongest) {
     if (match.weight != 0)
       match.weight = static_cast<float>(match.weight / outcome.totals.magnitudes);

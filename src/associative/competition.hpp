@@ -7,10 +7,11 @@
 #include <optional>
 #include <span>
 
+#include "abreast_paths.hpp"
 #include "ecphor/function_ref.hpp"
 #include "ecphor/retrieval.hpp"
 #include "ecphor/status.hpp"
-#include "kernels/retrieval.hpp"
+#include "kernels/abreast.hpp"
 
 namespace ecphor {
 
@@ -22,7 +23,13 @@ struct Field {
   float* weights;       ///< Room for the widest chunk.
   std::uint8_t* picks;  ///< Likewise.
   std::size_t slots;
-  std::size_t chunk;  ///< So many traces stay in the cache between scoring and read-out.
+  std::size_t chunk;           ///< So many traces stay in the cache between scoring and read-out.
+  bool keeps_weights = false;  ///< Whether `contend` puts each chunk's after those of the last.
+
+  /// Null on a path that has none.
+  [[nodiscard]] const kernels::Abreast* abreast() const {
+    return kernels::has_abreast_paths ? kernels->abreast : nullptr;
+  }
 
   template <class Visit>
   void each_chunk(Visit visit) const {
@@ -58,8 +65,8 @@ using Scorer = FunctionRef<Status(std::size_t first, std::size_t count)>;
 struct ReadOut {
   /// Takes Field::weights for one chunk, of which `active` are not 0.
   FunctionRef<void(std::size_t first, std::size_t count, std::size_t active)> add;
-  /// Multiplies what has been added so far.
-  FunctionRef<void(float factor)> rescale;
+  /// Multiplies what has been added before the chunk at `first`.
+  FunctionRef<void(std::size_t first, float factor)> rescale;
 };
 
 /// Sums of the weights, before `scale`.
@@ -89,6 +96,7 @@ struct Outcome {
   double scale = 0;  ///< Turns the weights that were read out into the competition's own.
   float beta = 0;
   Id nearest = 0;
+  float elsewhere = 0;  ///< A weight that is negligible beside the earlier parts.
 };
 
 /// Scores, weighs and reads out. For softmax at a given beta, and for the powers, that is one pass,
@@ -107,10 +115,15 @@ Outcome open_contest(const Contest& contest, const Field& field, kernels::Range 
 /// What a further part starts from: no totals, but the range and what is known to be negligible.
 Outcome go_on_from(const Field& field, const Outcome& so_far);
 
-Result<kernels::Range> score_part(const Field& field, kernels::Run part, Scorer scorer);
-/// Scores, weighs and reads out a part, into an outcome that has no totals so far.
+/// Widens `range` by the scores.
+Status score_part(const Field& field, kernels::Run part, Scorer scorer, kernels::Range& range);
+/// Scores, weighs and reads out a part, or goes on with one.
 Status contend(const Field& field, kernels::Run part, const Contest& contest, Scorer scorer,
                const ReadOut& read_out, Outcome& outcome);
+
+/// For softmax at a given beta, Abreast::weigh stands in for `contend`. These lead into it and out.
+kernels::Tally open_tally(const Field& field, const Outcome& start);
+Result<Outcome> close_tally(const kernels::Tally& tally);
 
 /// The factors that bring two read-outs under one rule.
 struct Shares {

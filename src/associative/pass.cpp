@@ -8,8 +8,6 @@ namespace {
 constexpr std::size_t shortest_part = 64;
 constexpr std::size_t widest_wave = 64;
 constexpr std::size_t large_bytes = std::size_t{1} << 20U;
-/// A part of a large memory stays in the second-level cache while several cues read it.
-constexpr std::size_t part_bytes = large_bytes / 4;
 
 }  // namespace
 
@@ -29,7 +27,10 @@ Pass::Pass(const Search& search, const Source& source)
   const MemoryShape& shape = search.memory().shape();
   const Field& field = search.field();
   const bool large = is_large(shape, field.slots);
-  const std::size_t fit = std::clamp(part_bytes / shape.trace_bytes(), shortest_part, longest_part);
+  std::size_t fit = shared_bytes / shape.trace_bytes();
+  // Where cues share shorter stretches, a part need only be short enough to fill a wave.
+  if (field.abreast() != nullptr) fit = std::max(fit, field.slots / widest_wave);
+  fit = std::clamp(fit, shortest_part, longest_part);
   part_size_ = round_up(large ? fit : longest_part, field.chunk);
   parts_ = (field.slots + part_size_ - 1) / part_size_;
   wave_size_ = large ? widest_wave : 1;
@@ -46,38 +47,73 @@ void Pass::start_wave() {
   wave_start_ = go_on_from(search_.field(), outcome_);
 }
 
+kernels::Run Pass::part(std::size_t index) const {
+  const std::size_t start = (next_ + index) * part_size_;
+  return {start, std::min(part_size_, search_.field().slots - start)};
+}
+
+Outcome Pass::begin_part(float* sums) const {
+  std::fill_n(sums, round_up(source_.rows.width, kernels::logical_lanes), 0.0F);
+  return wave_start_;
+}
+
+Status Pass::weigh(const Field& field, kernels::Run chunks, Scorer scorer, const ReadOut& read_out,
+                   Outcome& outcome) const {
+  return scoring_ ? score_part(field, chunks, scorer, outcome.range)
+                  : contend(field, chunks, search_.contest(), scorer, read_out, outcome);
+}
+
+void Pass::gather(kernels::Run chunk, std::size_t active, const Scratch& scratch) const {
+  const kernels::Retrieval& kernels = *search_.field().kernels;
+  const bool sparse = is_sparse(chunk, active);
+  if (!sparse && source_.storage == Storage::i8 && search_.is_rounded()) {
+    const kernels::Reader alone{nullptr, nullptr, scratch.weights, scratch.sums};
+    return kernels.abreast->whole.gather(source_.rows, chunk, {&alone, 1});
+  }
+  if (sparse) chunk.count = kernels.pick(scratch.weights, chunk.count, active, scratch.picks);
+  kernels.gather[static_cast<std::size_t>(source_.storage)](
+      source_.rows, chunk, sparse ? scratch.picks : nullptr, scratch.weights, scratch.sums);
+}
+
+void Pass::rescale(float* sums, float factor) const {
+  for (float& sum : std::span(sums, round_up(source_.rows.width, kernels::logical_lanes))) {
+    sum *= factor;
+  }
+}
+
+Result<Outcome> Pass::tally_part(std::size_t index, const Scratch& scratch) const {
+  const Field& field = search_.field();
+  kernels::Tally tally = open_tally(field, begin_part(scratch.sums));
+  Status status = Status::ok;
+  Field::each(part(index), field.chunk, [&](std::size_t first, std::size_t count) {
+    if (status == Status::ok) status = search_.score({first, count}, scratch.weights);
+    if (status != Status::ok) return;
+    kernels::Errand errand;
+    field.kernels->abreast->weigh(
+        tally, {{first, count}, field.chunk, field.scores, field.strengths, scratch.weights},
+        &errand);
+    if (errand.factor != 1) rescale(scratch.sums, errand.factor);
+    if (errand.active > 0 && source_.rows.width > 0) gather({first, count}, errand.active, scratch);
+  });
+  if (status != Status::ok) return status;
+  return close_tally(tally);
+}
+
 Result<Outcome> Pass::work(std::size_t index, const Scratch& scratch) const {
+  if (tallies()) return tally_part(index, scratch);
   Field field = search_.field();
   field.weights = scratch.weights;
-  const std::size_t start = (next_ + index) * part_size_;
-  const kernels::Run part{start, std::min(part_size_, field.slots - start)};
-  const auto scorer = [&](std::size_t first, std::size_t count) {
+  const auto score = [&](std::size_t first, std::size_t count) {
     return search_.score({first, count}, scratch.weights);
   };
-
-  Outcome outcome = wave_start_;
-  if (scoring_) {
-    const auto range = score_part(field, part, scorer);
-    if (!range) return range.status();
-    outcome.range = *range;
-    return outcome;
-  }
-
-  const std::span sums(scratch.sums, round_up(source_.rows.width, kernels::logical_lanes));
-  std::ranges::fill(sums, 0.0F);
-  const auto gather = field.kernels->gather[static_cast<std::size_t>(source_.storage)];
   const auto add = [&](std::size_t first, std::size_t count, std::size_t active) {
-    const bool sparse = 2 * active < count;
-    if (sparse) count = field.kernels->pick(scratch.weights, count, active, scratch.picks);
-    gather(source_.rows, {first, count}, sparse ? scratch.picks : nullptr, scratch.weights,
-           sums.data());
+    gather({first, count}, active, scratch);
   };
-  const auto rescale = [sums](float factor) {
-    for (float& sum : sums) sum *= factor;
-  };
-  const Contest& contest = search_.contest();
-  const Status status = contend(field, part, contest, needs_all_scores(contest) ? Scorer() : scorer,
-                                sums.empty() ? ReadOut{} : ReadOut{add, rescale}, outcome);
+  const auto shrink = [&](std::size_t, float factor) { rescale(scratch.sums, factor); };
+
+  Outcome outcome = begin_part(scratch.sums);
+  const Status status = weigh(field, part(index), scores() ? score : Scorer(),
+                              source_.rows.width == 0 ? ReadOut{} : ReadOut{add, shrink}, outcome);
   if (status != Status::ok) return status;
   return outcome;
 }

@@ -14,6 +14,8 @@ namespace ecphor {
 class Pass {
  public:
   static constexpr std::size_t longest_part = 1024;
+  /// So many bytes of traces stay in the second-level cache while several cues read them.
+  static constexpr std::size_t shared_bytes = std::size_t{256} * 1024;
 
   /// Where a part is worked on, with the sizes of a workspace's.
   struct Scratch {
@@ -41,8 +43,29 @@ class Pass {
 
   Result<Outcome> finish();
 
+  // `work` in stages, for passes that go over each part together.
+
+  [[nodiscard]] kernels::Run part(std::size_t index) const;
+  /// Whether the work on a part includes scoring it.
+  [[nodiscard]] bool scores() const { return scoring_ || !needs_all_scores(search_.contest()); }
+  /// Whether a kernels::Tally does the weighing, in place of `weigh`.
+  [[nodiscard]] bool tallies() const {
+    const Contest& contest = search_.contest();
+    return search_.field().abreast() != nullptr && contest.kind == Competition::softmax &&
+           !contest.support;
+  }
+  [[nodiscard]] Outcome begin_part(float* sums) const;
+  /// Weighs the next chunks of the part. Without a scorer, their scores must be there.
+  Status weigh(const Field& field, kernels::Run chunks, Scorer scorer, const ReadOut& read_out,
+               Outcome& outcome) const;
+  /// Whether so few of a chunk's weights count that their traces are picked out.
+  static bool is_sparse(kernels::Run chunk, std::size_t active) { return 2 * active < chunk.count; }
+  void gather(kernels::Run chunk, std::size_t active, const Scratch& scratch) const;
+  void rescale(float* sums, float factor) const;
+
  private:
   void start_wave();
+  Result<Outcome> tally_part(std::size_t index, const Scratch& scratch) const;
 
   const Search& search_;
   Source source_;

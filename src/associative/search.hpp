@@ -41,9 +41,15 @@ class Search {
   /// Begins a step: asks whether to stop, and makes `probe()` from the state.
   Status prepare_probe();
   [[nodiscard]] const kernels::Probe& probe() const { return probe_; }
+  /// Whether this step is worked in integers.
+  [[nodiscard]] bool is_rounded() const {
+    return kernels::has_abreast_paths && probe_.rounded != nullptr;
+  }
   [[nodiscard]] const Terms& terms() const { return terms_; }
   /// Scores one chunk. `spare` has room for as many floats.
   Status score(kernels::Run run, float* spare) const;
+  /// For a similarity that has them.
+  void sum_divisors(kernels::Run run, float* divisors) const;
   /// Turns the sums of the terms, the first of which lie where the scores do, into the scores.
   Status score_sums(kernels::Run run, const float* divisors) const;
   /// g: from so many of the workspace's totals to `next()`.
@@ -61,6 +67,15 @@ class Search {
   [[nodiscard]] std::span<float> next() const { return {work_.sums, width()}; }
   [[nodiscard]] std::span<float> move() const { return {work_.move, width()}; }
   [[nodiscard]] std::span<float> values() const { return {work_.sums, shape().value_width}; }
+
+  /// Whether the next step may round the state and the weights to 16 bits, as the first may.
+  void allow_rounding(bool allowed) { may_round_ = allowed; }
+  /// Goes on with another complete state and its last step, which lie elsewhere.
+  void turn_to(float* state, float* move) {
+    work_.state = state;
+    work_.move = move;
+    may_round_ = false;
+  }
 
   /// Call when every feature of the state has been written.
   void state_is_complete() { incomplete_ = false; }
@@ -93,6 +108,7 @@ class Search {
   }
 
   Status prepare_rem_probe();
+  void round_probe();
   Result<Outcome> pass_over(const Source& source);
 
   MemoryRef* memory_;
@@ -105,6 +121,7 @@ class Search {
   kernels::Probe probe_{};
   float cue_length_ = 0;
   bool incomplete_ = false;
+  bool may_round_ = true;
   mutable bool has_unit_weights_ = false;
 };
 

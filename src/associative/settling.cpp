@@ -9,6 +9,7 @@ namespace {
 
 constexpr float rounding = 0x1p-24F;
 constexpr float clear_of_noise = 128;
+constexpr float clear_of_integers = 0x1p16F;
 
 }  // namespace
 
@@ -46,6 +47,7 @@ bool Settling::advance(const Outcome& outcome) {
   if (step > 0) noise_ = rounding * (std::sqrt(search_.dot(next, next)) + length_);
   rates_ = {comparable ? step / last_step_ : 1, rates_[0]};
   step_ = last_step_ = step;
+  search_.allow_rounding(step > clear_of_integers * noise_);
 
   const float rate = std::max(rates_[0], rates_[1]);
   const bool faint = step <= clear_of_noise * noise_;

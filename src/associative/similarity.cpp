@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "associative/numbers.hpp"
-#include "associative/search.hpp"
+#include "associative/pass.hpp"
 
 namespace ecphor {
 namespace {
@@ -31,6 +31,7 @@ Status Search::prepare_probe() {
   double squares = 0;
   if (plain) {
     use_unit_weights();
+    if (may_round_ && field_.abreast() != nullptr) round_probe();
     if (options.similarity == Similarity::cosine) squares = dot(state(), state());
   } else {
     bool any = false;
@@ -52,6 +53,16 @@ Status Search::prepare_probe() {
   cue_length_ = static_cast<float>(std::sqrt(squares));
   const bool no_direction = options.similarity == Similarity::cosine && cue_length_ < 0x1p-60F;
   return no_direction ? Status::zero_vector : Status::ok;
+}
+
+/// Integers pay on a large int8 memory. Past these widths they would be mostly padding, or too
+/// coarse.
+void Search::round_probe() {
+  const kernels::Abreast& abreast = *field_.kernels->abreast;
+  if (shape().storage == Storage::i8 && abreast.whole.compare(terms_.score) != nullptr &&
+      width() >= 32 && width() <= 4096 && Pass::is_large(shape(), field_.slots)) {
+    abreast.round(probe_, width(), reinterpret_cast<std::int16_t*>(work_.cue));
+  }
 }
 
 /// A stored 0 is no evidence, a mismatch has the ratio 1 - c, and a match on v the ratio
@@ -96,9 +107,20 @@ Terms Terms::of(const RetrieveOptions& options) {
 
 Status Search::score(kernels::Run run, float* spare) const {
   const auto& compare = field_.kernels->compare[static_cast<std::size_t>(shape().storage)];
-  compare[static_cast<std::size_t>(terms_.score)](keys_, run, probe_, field_.scores + run.first);
-  if (terms_.divisor) compare[static_cast<std::size_t>(*terms_.divisor)](keys_, run, probe_, spare);
+  const kernels::Reader alone{&probe_, field_.scores + run.first, nullptr, nullptr};
+  if (is_rounded()) {
+    field_.kernels->abreast->whole.compare(terms_.score)(keys_, run, {&alone, 1});
+  } else {
+    compare[static_cast<std::size_t>(terms_.score)](keys_, run, probe_, alone.scores);
+  }
+  if (terms_.divisor) sum_divisors(run, spare);
   return score_sums(run, spare);
+}
+
+void Search::sum_divisors(kernels::Run run, float* divisors) const {
+  const auto& compare = field_.kernels->compare[static_cast<std::size_t>(shape().storage)];
+  compare[static_cast<std::size_t>(terms_.divisor.value_or(Term::norm))](keys_, run, probe_,
+                                                                         divisors);
 }
 
 Status Search::score_sums(kernels::Run run, const float* divisors) const {

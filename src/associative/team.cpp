@@ -3,48 +3,52 @@
 #include <array>
 #include <memory>
 
-#include "associative/batch.hpp"
-#include "associative/pass.hpp"
+#include "associative/lockstep.hpp"
 
 namespace ecphor {
 namespace {
 
 using memory_layout::Workspace;
 
-/// So many cues take turns at each part of a large memory, while it is in the cache.
-constexpr std::size_t most_lanes = 8;
 /// Results wait here until they can be reported in order.
 constexpr std::size_t results_per_thread = 128;
 
-/// One step for each active lane, a part of the traces at a time.
-void step_together(std::span<Lane> lanes) {
-  std::array<std::optional<Pass>, most_lanes> passes;
-  for (std::size_t i = 0; i < lanes.size(); ++i) {
-    if (lanes[i].active()) passes[i].emplace(lanes[i].search(), lanes[i].search().keys());
-  }
-  for (bool more = true; std::exchange(more, false);) {
-    for (std::optional<Pass>& pass : passes) {
-      if (!pass || pass->ready() == 0) continue;
-      pass->advance();
-      more = true;
-    }
-  }
-  for (std::size_t i = 0; i < lanes.size(); ++i) {
-    if (passes[i]) lanes[i].advance(passes[i]->finish());
+/// Like arrays lie side by side, as the kernels read them together. A workspace apart, they could
+/// all fall in the same sets of the cache.
+void carve_lanes(Arena& arena, const MemoryShape& shape, std::size_t count, Lane* lanes) {
+  std::array<Workspace, Lockstep::most_lanes> workspaces;
+  const auto take = [&]<class T>(T* Workspace::*array, std::size_t size) {
+    for (Workspace& each : std::span(workspaces).first(count)) each.*array = arena.take<T>(size);
+  };
+  const std::size_t rows = std::min(shape.capacity, Workspace::chunk);
+  const std::size_t widest = std::max(shape.width, shape.value_width);
+  take(&Workspace::scores, shape.capacity);
+  take(&Workspace::weights, rows);
+  take(&Workspace::picks, rows);
+  take(&Workspace::state, shape.width);
+  take(&Workspace::move, shape.width);
+  take(&Workspace::cue, shape.width);
+  take(&Workspace::feature_weights, shape.width);
+  take(&Workspace::sums, widest);
+  take(&Workspace::totals, widest);
+  for (std::size_t i = 0; lanes != nullptr && i < count; ++i) {
+    std::construct_at(lanes + i, workspaces[i]);
   }
 }
 
 struct Buffers {
   Buffers(Arena& arena, const MemoryShape& shape, std::size_t threads) {
     const bool large = Pass::is_large(shape, shape.capacity);
-    // A lane has a score for each trace and several states, which is much beside few or short
-    // traces.
-    const bool worth_lanes = large && shape.trace_bytes() >= 64 && shape.capacity >= 1024;
-    lanes_per_thread = worth_lanes ? most_lanes : 1;
+    // A lane has a score for each trace and several states. A thread's take at most half as much
+    // as the memory, and come in fours, as the kernels take them.
+    const std::uint64_t lane_bytes = workspace_bytes(shape) + sizeof(Lane) + sizeof(Lockstep::Seat);
+    lanes_per_thread = static_cast<std::size_t>(std::clamp<std::uint64_t>(
+        memory_bytes(shape) / lane_bytes / 8 * 4, 1, Lockstep::most_lanes));
+    seats = arena.take<Lockstep::Seat>(threads * lanes_per_thread);
     lanes = arena.take<Lane>(threads * lanes_per_thread);
-    for (std::size_t index = 0; index < threads * lanes_per_thread; ++index) {
-      const Workspace workspace = Workspace::carve(arena, shape);
-      if (lanes != nullptr) std::construct_at(lanes + index, workspace);
+    for (std::size_t thread = 0; thread < threads; ++thread) {
+      carve_lanes(arena, shape, lanes_per_thread,
+                  lanes == nullptr ? nullptr : lanes + thread * lanes_per_thread);
     }
     results = arena.take<Result<Retrieval>>(threads * results_per_thread);
 
@@ -56,6 +60,7 @@ struct Buffers {
 
   std::size_t lanes_per_thread;
   Lane* lanes;
+  Lockstep::Seat* seats;
   Result<Retrieval>* results;
   std::size_t sums_stride;
   Result<Outcome>* parts;  ///< This and `sums` have an entry for each part of a wave.
@@ -96,7 +101,8 @@ class Team final : public MemoryTeam {
       executor_.run(groups, [&](std::size_t group, std::size_t thread) {
         const std::size_t from = group * count / groups;
         const std::span own(lanes_of(thread), (group + 1) * count / groups - from);
-        settle_together(memory, batch, first + from, own, [own] { step_together(own); });
+        Lockstep::Seat* const seats = buffers_.seats + thread * buffers_.lanes_per_thread;
+        settle_together(memory, batch, first + from, own, [&] { Lockstep(own, seats).step(); });
         for (std::size_t i = 0; i < own.size(); ++i) {
           std::construct_at(buffers_.results + from + i, own[i].result());
         }

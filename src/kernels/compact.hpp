@@ -32,13 +32,24 @@ void apart(Work work) {
   }
 }
 
-/// Adds neighbours until one vector is left: lane i of it sums the i-th run of Count lanes.
-template <class L, std::size_t Count>
-typename L::Float fold_all(const typename L::Float* vectors) {
+/// Adds neighbours until one vector is left: lane i of it sums the i-th run of Count lanes. Each
+/// vector may itself be a fold of `Folded`.
+///
+/// Lanes may have a cheaper `fold_stage<N>`, for the fold that completes N vectors. It adds the
+/// same neighbours, but keeps them in an order of its own until N is L::count.
+template <class L, std::size_t Count, std::size_t Folded = 1, class Vector>
+Vector fold_all(const Vector* vectors) {
   if constexpr (Count == 1) {
     return vectors[0];
   } else {
-    return L::fold(fold_all<L, Count / 2>(vectors), fold_all<L, Count / 2>(vectors + Count / 2));
+    const Vector low = fold_all<L, Count / 2, Folded>(vectors);
+    const Vector high = fold_all<L, Count / 2, Folded>(vectors + Count / 2);
+    if constexpr (Count * Folded <= L::count &&
+                  requires { L::template fold_stage<2>(low, high); }) {
+      return L::template fold_stage<Count * Folded>(low, high);
+    } else {
+      return L::fold(low, high);
+    }
   }
 }
 
@@ -48,10 +59,10 @@ template <class L, std::size_t Count>
 }
 
 /// `fold_all`, of which compact code has one copy for all kernels.
-template <class L, std::size_t Count>
+template <class L, std::size_t Count, std::size_t Folded = 1>
 typename L::Float fold_once(const typename L::Float* vectors) {
   if constexpr (L::compact) return fold_apart<L, Count>(vectors);
-  return fold_all<L, Count>(vectors);
+  return fold_all<L, Count, Folded>(vectors);
 }
 
 }  // namespace ecphor::kernels

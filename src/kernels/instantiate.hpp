@@ -98,13 +98,22 @@ constexpr Retrieval::Gather gather_for() {
   }
 }
 
+template <class L, bool Fused>
+constexpr auto weigh_for() {
+  if constexpr (Fused && !L::compact) {
+    return ScoreKernels<L>::weigh_fused;
+  } else {
+    return ScoreKernels<L>::weigh;
+  }
+}
+
 template <class L, Storage Type, bool Fused>
 inline constexpr auto comparisons_for = []<std::size_t... Kinds>(std::index_sequence<Kinds...>) {
   return std::array{compare_for<L, Type, Fused, static_cast<Term>(Kinds)>()...};
 }
 (std::make_index_sequence<term_count>());
 
-template <class L, bool Fused>
+template <class L, bool Fused, const Abreast* Several = nullptr>
 inline constexpr Retrieval retrieval_for{
     .compare = {comparisons_for<L, Storage::f32, Fused>, comparisons_for<L, Storage::f16, Fused>,
                 comparisons_for<L, Storage::i8, Fused>},
@@ -113,8 +122,9 @@ inline constexpr Retrieval retrieval_for{
     .raise = ScoreKernels<L>::raise,
     .divide = ScoreKernels<L>::divide,
     .widen = ScoreKernels<L>::widen,
-    .weigh = ScoreKernels<L>::weigh,
+    .weigh = weigh_for<L, Fused>(),
     .pick = ScoreKernels<L>::pick,
+    .abreast = Several,
 };
 
 }  // namespace ecphor::kernels

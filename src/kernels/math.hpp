@@ -70,6 +70,18 @@ struct Math {
     return L::from_bits(L::bits(power) + L::template shift_left<23>(L::bits(shifted)));
   }
 
+  /// Likewise, in fewer operations but with other bits, for lanes that can fuse.
+  static Float fused_exp2(Float x) {
+    const Float shifted = x + L::splat(rounder);
+    const Float fraction = x - (shifted - L::splat(rounder));
+    Float power = L::splat(precise_exp2.back());
+#pragma GCC unroll 6
+    for (std::size_t n = precise_exp2.size() - 1; n > 0; --n) {
+      power = L::fused(power, fraction, L::splat(precise_exp2[n - 1]));
+    }
+    return L::from_bits(L::bits(power) + L::template shift_left<23>(L::bits(shifted)));
+  }
+
   /// 2^x, with x held to [-126 + 1/2, 126].
   static Float exp2(Float x) { return exp2(clamp(x, 125.5F), precise_exp2); }
 

@@ -47,6 +47,11 @@ struct Probe {
   bool unit_weights;  ///< Lets Term::square pass over them.
   float parameter = 0;
   float factor = 1;  ///< Multiplies each sum.
+
+  // The cue in integers, if Abreast::round has made it.
+  const std::int16_t* rounded = nullptr;
+  float unit = 0;
+  float squares = 0;  ///< Its squared length.
 };
 
 /// How a score s becomes a weight. With d = (s - reference) * gain:
@@ -78,6 +83,8 @@ struct Range {
   float highest = -std::numeric_limits<float>::infinity();
 };
 
+struct Abreast;
+
 struct Retrieval {
   /// Writes a sum of terms for each row of the run, and may write filler up to a multiple of 16.
   using Compare = void (*)(const Rows&, Run, const Probe&, float* sums);
@@ -102,6 +109,8 @@ struct Retrieval {
   /// Moves weights that are not 0 to the front, in order and among them the `wanted` largest, and
   /// zeros after them as `gather` needs. Writes where each was to `picks`, and returns how many.
   std::size_t (*pick)(float* weights, std::size_t count, std::size_t wanted, std::uint8_t* picks);
+
+  const Abreast* abreast;  ///< Or none.
 };
 
 }  // namespace ecphor::kernels

@@ -42,23 +42,24 @@ struct RowKernels {
     // 16 vectors of partial sums fold into one vector of rows.
     constexpr std::size_t together = side_by_side(Kind);
     const Float factor = L::splat(probe.factor);
+    const Element* ahead = row_at(rows, run.first + run.count, variant);
     for (std::size_t done = 0; done < run.count; done += L::count) {
       const Run rest{run.first + done, run.count - done};
       std::array<Float, logical_lanes / together> parts;
       repeat<L, logical_lanes / together>([&](std::size_t part) {
         const std::size_t from = part * together;
         parts[part] = part == 0 || from / vectors_per_row < rest.count
-                          ? compare_some<Kind, together>(rows, rest, probe, from, variant)
+                          ? compare_some<Kind, together>(rows, rest, probe, from, variant, ahead)
                           : L::splat(0.0F);
       });
-      L::store(fold_once<L, parts.size()>(parts.data()) * factor, sums + done);
+      L::store(fold_once<L, parts.size(), together>(parts.data()) * factor, sums + done);
     }
   }
 
   static void gather_as(const Rows& rows, Run run, const std::uint8_t* picks, const float* weights,
                         float* sums, Variant variant) {
-    // These rows have just been compared and are in the cache, so the bus is free for the next.
-    const Element* ahead = row_at(rows, run.first + run.count, variant);
+    const Element* ahead =
+        row_at(rows, run.first + run.count, variant) + run.count * rows.stride / 2;
     const std::size_t width = rows.width;
     for (std::size_t done = 0; done < run.count; done += 8) {
       const auto picked = [&](std::size_t i) {
@@ -76,11 +77,7 @@ struct RowKernels {
       });
 
       for (std::size_t at = 0; at < width; at += L::count) {
-#pragma GCC unroll 8
-        for (std::size_t i = 0; !L::compact && i < 8 * L::count; i += 64 / sizeof(Element)) {
-          __builtin_prefetch(ahead + i);
-        }
-        ahead += 8 * L::count;
+        fetch<4 * L::count>(ahead);
         const auto held = [&](std::size_t i) { return load(traces[i], at, variant); };
         Float even = shares[0] * held(0);
         Float odd = shares[1] * held(1);
@@ -103,6 +100,18 @@ struct RowKernels {
   static const Element* row_at(const Rows& rows, std::size_t row, Variant variant) {
     const std::size_t stride = any ? rows.stride * element_bytes(variant.storage) : rows.stride;
     return reinterpret_cast<const Element*>(rows.first) + row * stride;
+  }
+
+  /// While a run is compared, the first half of the next is fetched, and while it is gathered the
+  /// second. So the bus is never idle.
+  template <std::size_t Elements>
+  static void fetch(const Element*& ahead) {
+    if constexpr (!L::compact) {
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < Elements; i += 64 / sizeof(Element))
+        __builtin_prefetch(ahead + i);
+      ahead += Elements;
+    }
   }
 
   static Float load(const Element* row, std::size_t at, Variant variant) {
@@ -174,7 +183,7 @@ struct RowKernels {
   /// Count partial sums from `from` on, of the 16 that cover L::count rows, folded.
   template <Term Kind, std::size_t Count>
   static Float compare_some(const Rows& rows, Run run, const Probe& probe, std::size_t from,
-                            Variant variant) {
+                            Variant variant, const Element*& ahead) {
     constexpr std::size_t row_count = (Count + vectors_per_row - 1) / vectors_per_row;
     const std::size_t row = from / vectors_per_row;
     const auto some =
@@ -188,6 +197,7 @@ struct RowKernels {
     for (std::size_t i = 0; i < Count; ++i) partial[i] = L::splat(0.0F);
 
     const auto step = [&]<bool Weighted>(std::size_t feature, std::bool_constant<Weighted>) {
+      fetch<Count * L::count / 2>(ahead);
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < Count; ++i) {
         const std::size_t at = feature + (from % vectors_per_row + i % vectors_per_row) * L::count;

@@ -60,8 +60,9 @@ struct ScoreKernels {
     if (L::true_bits(old_highest < highest) != 0) range.highest = L::highest(highest);
   }
 
-  [[gnu::flatten]] static Mass weigh(const Rule& rule, const float* scores, const float* strengths,
-                                     std::size_t count, float* weights) {
+  [[gnu::noinline, gnu::flatten]] static Mass weigh(const Rule& rule, const float* scores,
+                                                    const float* strengths, std::size_t count,
+                                                    float* weights) {
     const auto by = [&](auto shape) {
       return weigh_by(rule, scores, strengths, count, weights, shape);
     };
@@ -70,6 +71,33 @@ struct ScoreKernels {
     } else {
       return with_shape(rule, by);
     }
+  }
+
+  /// `weigh`, for lanes that can fuse.
+  [[gnu::flatten]] static Mass weigh_fused(const Rule& rule, const float* scores,
+                                           const float* strengths, std::size_t count,
+                                           float* weights) {
+    if (rule.kind != Rule::Kind::exponential) return weigh(rule, scores, strengths, count, weights);
+    const Rule own = rule;
+    std::array<Float, 4> totals{zero(), zero(), zero(), zero()};  // sums, squares and strengths
+    std::size_t active = 0;
+    for (std::size_t i = 0; i < round_up(count, logical_lanes); i += L::count) {
+      const Float strength = L::load(strengths + i);
+      const Float d = (L::load(scores + i) - L::splat(own.reference)) * L::splat(own.gain);
+      const Float any =
+          Math<L>::fused_exp2(L::select(zero() < strength, L::max(d, cut()), zero())) * strength;
+      const auto counts = L::splat(own.negligible) < L::select(d < cut(), zero(), any);
+      const Float weight = L::select(counts, any, zero());
+      const Float root = L::max(weight, L::splat(0x1p-60F));
+      L::store(weight, weights + i);
+      totals = {totals[0] + weight, L::fused(root, root, totals[1]), totals[2] + strength, zero()};
+      active += count_true(counts);
+    }
+    std::array<Float, L::count> leaves;
+    repeat<L, L::count>([&](std::size_t i) { leaves[i] = totals[i % 4]; });
+    std::array<float, L::count> folded;
+    L::store(fold_all<L, L::count>(leaves.data()), folded.data());
+    return {folded[0], folded[0], folded[1], folded[2], active};
   }
 
   [[gnu::flatten]] static std::size_t pick(float* weights, std::size_t count, std::size_t wanted,
@@ -94,6 +122,8 @@ struct ScoreKernels {
   static constexpr std::size_t vectors = logical_lanes / L::count;
 
   static Float zero() { return L::splat(0.0F); }
+  /// Below 2^-90 a weight times the least strength would be denormal.
+  static Float cut() { return L::splat(-90.0F); }
 
   template <class Mask>
   static std::size_t count_true(Mask condition) {
@@ -129,9 +159,7 @@ struct ScoreKernels {
     switch (rule.kind) {
       case Rule::Kind::exponential:
         return use([](Float d) {
-          // Below 2^-90 a weight times the least strength would be denormal.
-          const Float cut = L::splat(-90.0F);
-          return L::select(d < cut, zero(), Math<L>::exp2(L::max(d, cut), precise_exp2));
+          return L::select(d < cut(), zero(), Math<L>::exp2(L::max(d, cut()), precise_exp2));
         });
       case Rule::Kind::power: return use([&](Float d) { return power(d, rule.exponent); });
       case Rule::Kind::rectified_power:

@@ -87,6 +87,37 @@ TEST_CASE("the groupings are those of plain iteration in float64") {
   }
 }
 
+TEST_CASE("cues that step side by side find the groups that they find one by one") {
+  Random random(2);
+  const Traces traces = clustered_traces(5, 230, 21, 0.7F, random);
+  Traces cues;
+  for (std::size_t id = 0; id < traces.size(); id += 31) cues.push_back(traces[id]);
+  cues[3][4] = missing;
+  const Floats values = joined(cues);
+  const Floats betas{0, 2, 9, 30, 80, 1e30F};
+  Floats strengths = noise(traces.size(), random);
+  for (float& strength : strengths) strength += 2;
+
+  for (const Similarity similarity : {Similarity::euclidean, Similarity::dot}) {
+    const auto groups = [&](Isa isa, bool reproducible) {
+      Filled memory(traces, Storage::f32, isa, {}, strengths);
+      for (Id id = 0; id < 70; ++id) must(memory->forget(id));
+      const HierarchyOptions options{
+          .retrieval = {.similarity = similarity, .reproducible = reproducible}, .betas = betas};
+      Bytes buffer(Hierarchy::bytes(cues.size(), 21, options));
+      const Hierarchy tree =
+          must(Hierarchy::sweep(*memory, {values.data(), {cues.size(), 21}}, buffer, options));
+      Groups all;
+      for (std::size_t i = 0; i < betas.size(); ++i) {
+        std::ranges::copy(tree.sample(i).groups, std::back_inserter(all));
+      }
+      return all;
+    };
+    const Groups one_by_one = groups({}, true);
+    for (const Isa isa : every_isa()) CHECK(groups(isa, false) == one_by_one);
+  }
+}
+
 TEST_CASE("a narrow level is not missed") {
   // Each pair parts at beta 4 / gap^2: the two are 2% apart.
   const Swept swept({{0}, {1}, {100}, {101.01F}});
