@@ -109,7 +109,7 @@ class Engine {
   [[nodiscard]] auto tokens() const {
     return grid<T>(cells_.tokens);
   }
-  /// Each cell's largest logit in the latest pass, in nats.
+  /// While attending, each cell's largest logit in the latest pass, in nats.
   template <class T = std::int16_t>
   [[nodiscard]] auto confidence() const {
     return grid<T>(cells_.confidence) * float{logit_unit};
@@ -161,6 +161,8 @@ class Engine {
                                   const MemorizeOptions& options);
   Status see(Image image);
   void start(const MemorizeOptions& options, const Episode& episode);
+  /// Brings the beliefs up to date with a transformer pass.
+  Status look_again(const Episode& now);
   /// Leaves a code or a latent for every cell.
   Status fill_in(std::span<const std::byte> trace, const RecallOptions& options);
   [[nodiscard]] float hidden_surprise() const;

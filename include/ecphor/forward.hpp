@@ -7,6 +7,7 @@
 //   sequence()       stream, keys and values: what the transformer keeps for all cells;
 //   each_block(f)    calls f(cells, block) for ranges that cover the grid, in any order. `block`
 //                    has normed, queries, mixed, hidden and logits for those cells alone.
+//   narrow(stream)   optional: from here on, each_block may leave out cells that nobody wants.
 #pragma once
 
 #include <cstdint>
@@ -49,6 +50,9 @@ void transform(Ops& ops, const Tokens& tokens, std::uint32_t layers, Consume&& c
       ops.project({Role::value, layer}, block.normed, all.values, cells);
     });
     ops.prepare_attention(all.keys, all.values);
+    if constexpr (requires { ops.narrow(all.stream); }) {
+      if (layer + 1 == layers) ops.narrow(all.stream);
+    }
 
     ops.each_block([&](auto cells, auto& block) {
       // Normalising again is cheaper than keeping every cell's queries.

@@ -72,22 +72,39 @@ Status Engine::begin(Image image, const MemorizeOptions& options) {
   return status;
 }
 
+Status Engine::look_again(const Episode& now) {
+  const Shape& shape = model_.shape();
+  Networks ops(model_, isa_, Arena(arena_), helper_);
+  const bool repeated = looks_again(now.attention);
+
+  // Unless someone will read every cell's beliefs, the hidden cells' ranks are enough.
+  const bool last = !repeated || now.limit - now.kept <= now.cells_per_step;
+  const bool in_full = now.watched || now.threshold || last;
+  HiddenFirst order({cells_.tokens, shape.cells()}, static_cast<Token>(shape.codes));
+  if (in_full) order.want_all();
+  ops.prefer(order);
+  const auto trade = [&](std::size_t front, std::size_t back) {
+    for (std::int16_t* each : {cells_.truth, cells_.confidence, cells_.fit}) {
+      std::swap(each[front], each[back]);
+    }
+  };
+
+  order.each_trade(trade);
+  const Status status = ops.run_transformer(
+      repeated ? cells_.tokens : cells_.truth,
+      [&](CellRange cells, auto logits) { ops.judge(logits.from(0), cells, in_full); },
+      repeated && now.cells_per_step == 1 ? cache_ : nullptr);
+  order.each_trade(trade);
+  return status;
+}
+
 Result<bool> Engine::attend() {
   if (!episode_) return Status::out_of_order;
   Episode& now = *episode_;
   if (now.kept == now.limit) return true;
 
   if (now.needs_pass) {
-    Networks ops(model_, isa_, Arena(arena_), helper_);
-    const Token* const seen = now.attention == Attention::selective ? cells_.truth : cells_.tokens;
-    const bool last = now.limit - now.kept <= now.cells_per_step || !looks_again(now.attention);
-    const bool with_surprise = now.watched || now.threshold || last;
-    const auto judge = [&](CellRange cells, Local<std::int16_t> logits) {
-      ops.judge(logits.from(0), cells, with_surprise);
-    };
-    const bool one_by_one = looks_again(now.attention) && now.cells_per_step == 1;
-    const Status status = ops.run_transformer(seen, judge, one_by_one ? cache_ : nullptr);
-    if (status != Status::ok) return status;
+    if (const Status status = look_again(now); status != Status::ok) return status;
   }
   now.needs_pass = false;
   if (now.threshold && hidden_surprise() <= *now.threshold) return true;

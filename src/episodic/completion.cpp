@@ -71,15 +71,18 @@ Status Engine::fill_in(std::span<const std::byte> trace, const RecallOptions& op
   episode_.reset();
 
   Networks ops(model_, isa_, Arena(arena_), helper_);
-  const auto hidden_cells =
-      static_cast<std::size_t>(std::ranges::count(tokens, static_cast<Token>(shape.codes)));
-  if (hidden_cells == 0) return Status::ok;
+  HiddenFirst order(tokens, static_cast<Token>(shape.codes));
+  if (order.count() == 0) return Status::ok;
   if (options.completion != Completion::blend)
-    return guess_codes(ops, cells_, hidden_cells, options);
-  return ops.run_transformer(cells_.tokens, [&](CellRange range, Local<std::int16_t> logits) {
+    return guess_codes(ops, cells_, order.count(), options);
+
+  ops.prefer(order);
+  const Status status = ops.run_transformer(cells_.tokens, [&](CellRange range, auto logits) {
     ops.judge(logits.from(0), range);
     ops.blend(logits, range);
   });
+  order.each_trade([&](std::size_t front, std::size_t back) { ops.copy_latent(front, back); });
+  return status;
 }
 
 Status Engine::recall(std::span<const std::byte> trace, MutableImage picture,

@@ -96,6 +96,15 @@ void CpuOperators::blend(Local<std::int16_t> logits, CellRange cells) {
   }
 }
 
+void CpuOperators::copy_latent(std::size_t from_cell, std::size_t to_cell) {
+  const Map& latents = maps().latents;
+  const Quad* const from = latents.first + canvas_.position(from_cell);
+  Quad* const to = latents.first + canvas_.position(to_cell);
+  for (std::size_t plane = 0; plane < latents.planes_per_phase; ++plane) {
+    to[plane * canvas_.stride] = from[plane * canvas_.stride];
+  }
+}
+
 void CpuOperators::load_latents(View<const std::int8_t, 3> latents) {
   for (std::size_t cell = 0; cell < shape_.cells(); ++cell) {
     const auto latent = latents[cell / shape_.grid_width][cell % shape_.grid_width];

@@ -50,6 +50,12 @@ class Networks : public CpuOperators {
       : CpuOperators(model, isa, arena), helper_(helper) {}
 
   Status run_encoder(Image image, Token* codes);
+  /// Has the one pass that follows give its logits in this order, which must outlive that. Helpers,
+  /// and the cache of a lone layer, know only reading order, so for them it is changed to that.
+  void prefer(HiddenFirst& order) {
+    if (helper_ != nullptr || shape().layers == 1) order.want_all();
+    follow(order);
+  }
   /// A cache pays only if one token has changed since it was last given.
   Status run_transformer(const Token* tokens, TakeLogits consume, FirstLayer* cache = nullptr);
   Status run_layers(const Token* tokens, std::uint32_t layers, TakeStates consume);

@@ -8,6 +8,7 @@
 
 #include "ecphor/engine.hpp"
 #include "episodic/activations.hpp"
+#include "episodic/hidden_first.hpp"
 #include "kernels/path.hpp"
 
 namespace ecphor {
@@ -24,7 +25,8 @@ class CpuOperators {
         shape_(model.shape()),
         kernels_(isa.network()),
         canvas_(shape_),
-        buffers_(arena, shape_) {}
+        buffers_(arena, shape_),
+        live_cells_(shape_.cells()) {}
 
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] const kernels::Network& network() const { return kernels_; }
@@ -36,7 +38,7 @@ class CpuOperators {
 
   template <class Work>
   void each_block(Work work) {
-    each_range({0, shape_.cells()}, [&](CellRange cells) { work(cells, buffers_.block); });
+    each_range({0, live_cells_}, [&](CellRange cells) { work(cells, buffers_.block); });
   }
 
   // The VQ-VAE, in convolution.cpp.
@@ -60,6 +62,7 @@ class CpuOperators {
   void look_up(const Token* tokens);
   /// Sets these cells' latents to the codebook's mean under their logits, which it overwrites.
   void blend(Local<std::int16_t> logits, CellRange cells);
+  void copy_latent(std::size_t from_cell, std::size_t to_cell);
 
   // The transformer.
 
@@ -96,6 +99,16 @@ class CpuOperators {
     kernels_.prepare_attention(context(keys, values));
   }
 
+  void narrow(Whole<std::int16_t> stream) {
+    if (order_ == nullptr) return;
+    live_cells_ = order_->count();
+    order_->each_trade([planes = stream.planes, width = shape_.width](auto front, auto back) {
+      for (std::size_t channel = 0; channel < width; ++channel) {
+        *planes.from(channel, front).first = *planes.from(channel, back).first;
+      }
+    });
+  }
+
   void attend(std::uint32_t layer, Queries queries, Whole<Quad> keys, Whole<Quad> values,
               Local<Quad> output, CellRange cells) {
     kernels_.attend(context(keys, values),
@@ -117,6 +130,9 @@ class CpuOperators {
 
  protected:
   [[nodiscard]] const Canvas& canvas() const { return canvas_; }
+
+  /// For the one pass that these operators then run.
+  void follow(const HiddenFirst& order) { order_ = &order; }
 
   /// The blocks of a span. They are rounded up to four positions, which a block of keys holds.
   template <class Work>
@@ -163,6 +179,8 @@ class CpuOperators {
   const kernels::Network& kernels_;
   Canvas canvas_;
   Activations buffers_;
+  std::size_t live_cells_;
+  const HiddenFirst* order_ = nullptr;
 };
 
 }  // namespace ecphor

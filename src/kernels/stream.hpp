@@ -81,8 +81,9 @@ struct StreamKernels {
       Int best = L::splat(0);
       Int confidence = logit(0);
       Int fit = confidence;
+      Int index = best;
       for (std::size_t code = 1; code < codes; ++code) {
-        const Int index = L::splat(static_cast<std::int32_t>(code));
+        index = index + L::splat(1);
         best = L::select(confidence < logit(code), index, best);
         fit = L::select(index == true_code, logit(code), fit);
         confidence = L::max(confidence, logit(code));
