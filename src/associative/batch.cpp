@@ -4,6 +4,13 @@
 
 namespace ecphor {
 
+MemoryRef& Lane::view(const MemoryRef& memory) {
+  // Kernels read scores past the last, which they may not have written.
+  std::fill(workspace_.scores + memory.slots(),
+            workspace_.scores + round_up(memory.slots(), kernels::logical_lanes), 0.0F);
+  return reader_.emplace(memory.reader(workspace_));
+}
+
 void Lane::start(const MemoryRef& memory, Vector cue, MutableVector state,
                  const RetrieveOptions& options) {
   state_ = state;

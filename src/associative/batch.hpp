@@ -13,12 +13,12 @@ namespace ecphor {
 /// One cue of a batch, and the workspace that it has to itself.
 class Lane {
  public:
-  /// The workspace must start as zeros.
+  /// The workspace must start as zeros, but for its scores.
   explicit Lane(const memory_layout::Workspace& workspace) : workspace_(workspace) {}
 
   [[nodiscard]] const memory_layout::Workspace& workspace() const { return workspace_; }
   /// A read-only view of the memory as it is now, which works here.
-  MemoryRef& view(const MemoryRef& memory) { return reader_.emplace(memory.reader(workspace_)); }
+  MemoryRef& view(const MemoryRef& memory);
 
   void start(const MemoryRef& memory, Vector cue, MutableVector state,
              const RetrieveOptions& options);

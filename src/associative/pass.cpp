@@ -43,7 +43,9 @@ void Pass::start_wave() {
     outcome_ = open_contest(search_.contest(), search_.field(), outcome_.range);
     next_ = 0;
   }
-  wave_end_ = std::min(next_ + wave_size_, parts_);
+  // Of many parts the first goes alone, so that the others know what is negligible.
+  const bool scout = next_ == 0 && parts_ >= widest_wave / 2 && tallies();
+  wave_end_ = std::min(next_ + (scout ? 1 : wave_size_), parts_);
   wave_start_ = go_on_from(search_.field(), outcome_);
 }
 

@@ -17,12 +17,17 @@ constexpr std::size_t results_per_thread = 128;
 /// all fall in the same sets of the cache.
 void carve_lanes(Arena& arena, const MemoryShape& shape, std::size_t count, Lane* lanes) {
   std::array<Workspace, Lockstep::most_lanes> workspaces;
+  const std::span own = std::span(workspaces).first(count);
   const auto take = [&]<class T>(T* Workspace::*array, std::size_t size) {
-    for (Workspace& each : std::span(workspaces).first(count)) each.*array = arena.take<T>(size);
+    for (Workspace& each : own) {
+      each.*array = arena.take<T>(size);
+      if (lanes != nullptr) std::fill_n(each.*array, round_up(size, kernels::logical_lanes), T{});
+    }
   };
   const std::size_t rows = std::min(shape.capacity, Workspace::chunk);
   const std::size_t widest = std::max(shape.width, shape.value_width);
-  take(&Workspace::scores, shape.capacity);
+  // The scores are most of the buffer, and stay untouched until a lane is used.
+  for (Workspace& each : own) each.scores = arena.take<float>(shape.capacity);
   take(&Workspace::weights, rows);
   take(&Workspace::picks, rows);
   take(&Workspace::state, shape.width);
@@ -135,7 +140,6 @@ Status MemoryRef::use_threads(Executor executor, std::span<std::byte> buffer) {
   const std::uint64_t needed = team_bytes(shape_, executor.threads());
   if (const Status status = Arena::check(buffer, needed); status != Status::ok) return status;
 
-  std::ranges::fill(buffer.first(static_cast<std::size_t>(needed)), std::byte{});
   Arena arena(buffer);
   Team* const team = arena.take<Team>(1);
   team_ = std::construct_at(team, executor, Buffers(arena, shape_, executor.threads()));

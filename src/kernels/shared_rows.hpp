@@ -5,12 +5,16 @@
 #include <array>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "kernels/abreast.hpp"
 #include "kernels/compact.hpp"
 #include "kernels/half.hpp"
 
 namespace ecphor::kernels {
+
+/// While cues gather, the rows this many bytes on are brought into the second-level cache.
+inline constexpr std::size_t far_ahead = std::size_t{256} * 1024;
 
 /// Row `index` of a run, or its last.
 template <class Element>
@@ -24,39 +28,12 @@ template <class Element>
   return readers[std::min(index, readers.size() - 1)];
 }
 
-/// Brings the next run's rows, and the room for their scores, into the second-level cache.
-template <class L, class Element>
-class Fetcher {
- public:
-  /// The rows come a little at a time, over so many calls.
-  Fetcher(const Rows& rows, Run run, Readers readers, std::size_t calls)
-      : next_(rows.first + (run.first + run.count) * rows.stride * sizeof(Element)),
-        lines_(run.count * rows.stride * sizeof(Element) / 64 / calls + 1) {
-    for (const Reader& reader : readers) {
-      for (std::size_t i = 0; i < run.count; i += 16) {
-        __builtin_prefetch(reader.scores + run.count + i, 0, 2);
-      }
-    }
-  }
-
-  void operator()() {
-    for (std::size_t line = 0; line < lines_; ++line, next_ += 64) __builtin_prefetch(next_, 0, 2);
-  }
-
- private:
-  const std::byte* next_;
-  std::size_t lines_;
-};
-
 template <class L, class Element>
 struct SharedRows {
   using Float = typename L::Float;
 
   template <Term Kind>
   [[gnu::flatten]] static void compare(const Rows& rows, Run run, Readers readers) {
-    Fetcher<L, Element> fetch(
-        rows, run, readers,
-        round_up(run.count, tile_rows) * round_up(readers.size(), tile_cues) / tile_size);
     for (std::size_t block = 0; block < run.count; block += block_rows) {
       for (std::size_t cue = 0; cue < readers.size(); cue += tile_cues) {
         std::array<const float*, tile_cues> cues;
@@ -67,7 +44,6 @@ struct SharedRows {
         });
         const std::size_t end = std::min(block + block_rows, run.count);
         for (std::size_t row = block; row < end; row += tile_rows) {
-          fetch();
           const auto sums =
               compare_tile<Kind>({rows, run, row}, cues, *readers[0].probe, rows.width);
           repeat<L, tile_cues>([&](std::size_t c) {
@@ -178,7 +154,12 @@ struct SharedRows {
           __builtin_prefetch(trace + run.count * rows.stride + v * L::count);
         });
       });
+      // Between them, the passes of this loop fetch as much as the run holds, a line at a time.
+      const auto* far =
+          reinterpret_cast<const std::byte*>(row_of<Element>(rows, run, row) + 8 * at) + far_ahead;
+      const std::byte* const far_end = far + 8 * Columns * L::count * sizeof(Element);
       for (const Reader& reader : readers) {
+        if (far < far_end) __builtin_prefetch(std::exchange(far, far + 64), 0, 2);
         float* const sums = reader.sums + at;
         std::array<std::array<Float, Columns>, 2> chains;  // of the even rows, and of the odd
         repeat<L, 8>([&](std::size_t r) {

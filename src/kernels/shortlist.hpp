@@ -28,6 +28,7 @@ template <class L>
   Float strongest = zero;
   Float weakest = none;  // negated
   for (std::size_t first = 0; first < count; first += logical_lanes) {
+    __builtin_prefetch(scores + first + 1024);  // a batch's have left the cache
     repeat<L, vectors>([&](std::size_t v) {
       const std::size_t i = first + v * L::count;
       peaks[v] = L::max(peaks[v], live(i, L::load(scores + i)));

@@ -119,8 +119,6 @@ struct WholeRows {
 
   static void multiply_rest(const Rows& rows, Run run, Readers readers) {
     constexpr std::size_t count = L::count / 4;
-    Fetcher<L, std::int8_t> fetch(
-        rows, run, readers, round_up(run.count, count) * round_up(readers.size(), 4) / L::count);
     for (std::size_t cue = 0; cue < readers.size(); cue += 4) {
       std::array<const std::int16_t*, 4> cues;
       std::array<float*, 4> scores;
@@ -129,7 +127,6 @@ struct WholeRows {
         scores[c] = reader_of(readers, cue + c).scores;
       });
       for (std::size_t row = 0; row < round_up(run.count, L::count); row += count) {
-        fetch();
         const auto totals = multiply(rows_from<count>(rows, run, row), rows.width,
                                      [&](std::size_t at, std::size_t r, Int held, auto& sums) {
                                        repeat<L, 4>([&](std::size_t c) {
@@ -226,14 +223,14 @@ struct WholeRows {
     repeat<L, Cues>([&](std::size_t c) { weights[c] = reader_of(readers, c).weights; });
 
     const std::size_t stride = rows.stride;
-    const std::size_t ahead = run.count * stride;
+    const std::size_t ahead = Cues > 1 ? far_ahead : run.count * stride;
     const std::int8_t* even = row_of<std::int8_t>(rows, run, 0) + at;
     for (std::size_t pair = 0; 2 * pair < run.count; ++pair, even += 2 * stride) {
       const std::int8_t* const odd = 2 * pair + 1 < run.count ? even + stride : even;
       repeat<L, Columns>([&](std::size_t v) {
         if (v * step % 64 == 0) {
-          __builtin_prefetch(even + ahead + v * step);
-          __builtin_prefetch(odd + ahead + v * step);
+          __builtin_prefetch(even + ahead + v * step, 0, Cues > 1 ? 2 : 3);
+          __builtin_prefetch(odd + ahead + v * step, 0, Cues > 1 ? 2 : 3);
         }
         const auto held = L::zip(load(even + v * step), load(odd + v * step));
         repeat<L, Cues>([&](std::size_t c) {

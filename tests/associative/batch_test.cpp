@@ -7,7 +7,7 @@ namespace {
 /// Checks that a batch, on one thread, has the bits of its single cues.
 void check_batch(MemoryRef& memory, const Traces& cues, const RetrieveOptions& options) {
   const Answers alone = one_by_one(memory, cues, options);
-  Bytes buffer(MemoryRef::team_bytes(memory.shape(), 1));
+  Bytes buffer(MemoryRef::team_bytes(memory.shape(), 1), std::byte{0xff});  // not a number
   must(memory.use_threads({}, buffer));
   CHECK(as_a_batch(memory, cues, options) == alone);
   memory.work_alone();

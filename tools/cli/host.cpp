@@ -26,13 +26,16 @@ Hardware& chosen_hardware() {
 
 struct Helpers::Owned {
   ThreadPool pool = check(ThreadPool::create(chosen_hardware().threads), "--threads");
-  Bytes buffer;
+  std::shared_ptr<std::byte> buffer;
   std::optional<opencl::Device> device;
   std::optional<opencl::Resident> resident;
 
   void lend_threads(auto& subject, const auto& shape) {
-    buffer.resize(subject.team_bytes(shape, pool.threads()));
-    check(subject.use_threads(pool, buffer), "--threads");
+    // Not filled, so the pages that only a batch needs cost nothing until there is one.
+    const std::size_t size = subject.team_bytes(shape, pool.threads());
+    buffer.reset(LineAligned<std::byte>().allocate(size),
+                 [size](std::byte* bytes) { LineAligned<std::byte>().deallocate(bytes, size); });
+    check(subject.use_threads(pool, {buffer.get(), size}), "--threads");
   }
 
   void lend_device(auto& subject) {
