@@ -80,12 +80,10 @@ class Classifier {
     float* variances;
     float* trial;
     float* spare;
-    float* probabilities;
 
     static constexpr Buffers carve(Arena& arena, const ClassifierShape& shape) {
       return {arena.take<float>(shape.width), arena.take<float>(shape.width),
-              arena.take<float>(shape.width), arena.take<float>(shape.width),
-              arena.take<float>(shape.classes)};
+              arena.take<float>(shape.width), arena.take<float>(shape.width)};
     }
   };
 

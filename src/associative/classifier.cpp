@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "associative/choice.hpp"
 #include "associative/numbers.hpp"
 #include "associative/search.hpp"
-#include "associative/thresholds.hpp"
+#include "associative/verdicts.hpp"
 #include "ecphor/random.hpp"
 
 namespace ecphor {
@@ -128,14 +127,13 @@ Status Classifier::assess(Vector cue, std::int32_t label, bool scale, bool merit
     tuning_.log_spread += (*gap - tuning_.log_spread) / tuning_.spread_trials;
   }
 
-  const Labelled traces{search->field(), search->labels(), classes_};
-  const std::span probabilities(buffers_.probabilities, classes_);
-  for (std::size_t index = 0; merits && index < candidates; ++index) {
-    const bool right = label == choose(traces, softmax_rule(candidate(index), best),
-                                       options_.choice, probabilities);
-    probabilities[static_cast<std::size_t>(label)] -= 1;
-    float brier = 0;
-    for (const float error : probabilities) brier += error * error;
+  if (!merits) return Status::ok;
+  std::array<float, candidates> betas{};
+  for (std::size_t index = 0; index < candidates; ++index) betas[index] = candidate(index);
+  const auto verdicts =
+      judge({search->field(), search->labels(), classes_}, best, betas, options_.choice, label);
+  for (std::size_t index = 0; index < candidates; ++index) {
+    const auto [right, brier] = verdicts[index];
     // Accuracy decides; the Brier score breaks its many ties towards honest probabilities.
     if (scale) tuning_.merits[index] *= 1 - 1 / tuning_trials;
     tuning_.merits[index] += (right ? 1.0F : 0.0F) - brier * 0x1p-8F;

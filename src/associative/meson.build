@@ -18,4 +18,5 @@ sources += files(
   'stable_points.cpp',
   'team.cpp',
   'thresholds.cpp',
+  'verdicts.cpp',
 )

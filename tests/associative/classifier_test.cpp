@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "associative/search.hpp"
+#include "associative/verdicts.hpp"
 #include "ecphor/envelope.hpp"
 #include "readers/table.hpp"
 #include "support/memories.hpp"
@@ -271,6 +273,32 @@ TEST_CASE("learning and tuning that are stopped change nothing") {
   CHECK(rig->tune(20) == Status::stopped);
   CHECK(rig->learn(simulate(1, random)[0].rates, 0) == Status::stopped);
   CHECK(rig.image() == before);
+}
+
+TEST_CASE("tuning judges each beta as classifying at that beta would") {
+  Random random(31);
+  const Traces traces = random_traces(700, 3, random);
+  std::vector<std::int32_t> labels(traces.size());
+  for (std::int32_t& label : labels) label = static_cast<std::int32_t>(random.below(7) / 3);
+  Filled memory(traces, Storage::f32, {}, labels);
+  must(memory->forget(5));
+  const Floats cue = random_traces(1, 3, random)[0];
+  const Floats bias{1, 2, 3, 4};
+  std::array<float, betas_on_trial> betas{};
+  for (float beta = 0.1F; float& each : betas) each = beta *= 1.6F;
+
+  for (const Choice& choice : {Choice{}, {.bias = bias, .gamma = 0.3F, .equal_priors = true}}) {
+    const RetrieveOptions options;
+    Search search = must(Search::start(*memory, cue, options));
+    const float best = must(search.weigh()).range.highest;
+    const auto verdicts = judge({search.field(), search.labels(), 4}, best, betas, choice, 1);
+    for (std::size_t i = 0; i < betas.size(); ++i) {
+      Floats errors = memory.chances(cue, 4, {.beta = betas[i]}, choice);
+      CHECK(verdicts[i].right == (std::ranges::max(errors) == errors[1]));
+      errors[1] -= 1;
+      CHECK(std::abs(verdicts[i].brier - plain::dot(plain::widened(errors), errors)) < 1e-5);
+    }
+  }
 }
 
 }  // namespace ecphor::tests
