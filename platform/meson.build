@@ -78,10 +78,13 @@ endif
 # Optimised even in a debug build, so that no helper is left out of line with one path's flags.
 path_libraries = []
 foreach name, path : paths
+  # These checks make a vector path ten times slower to compile. The scalar one has the same source.
+  unchecked = ['-fno-sanitize=undefined,float-cast-overflow', '-fno-sanitize-address-use-after-scope']
+  lighter = get_option('b_sanitize').contains('address') and name != 'scalar'
   path_libraries += static_library(
     name,
     path[0],
-    cpp_args: library_args + path[1],
+    cpp_args: library_args + path[1] + (lighter ? unchecked : []),
     dependencies: path_deps,
     include_directories: library_includes,
     override_options: ['optimization=' + path_optimization],

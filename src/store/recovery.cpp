@@ -137,21 +137,21 @@ Status Journal::scan() {
   damaged_ = spare_state_ == Spare::doubtful ? 1 : 0;
   std::uint32_t lost_ids = spare_state_ == Spare::doubtful ? layout_.slots : 0;
 
-  for (std::uint32_t index = 0, count = sectors_in_use(*medium_); index < count; ++index) {
-    if (index == spare_) continue;
-    Sector& sector = buffers_.sectors[index];
-    const auto header = header_of(*medium_, index);
+  for (std::uint32_t number = 0, count = sectors_in_use(*medium_); number < count; ++number) {
+    if (number == spare_) continue;
+    Sector& sector = buffers_.sectors[number];
+    const auto header = header_of(*medium_, number);
     sector.sequence = header ? header->sequence : (header.status() == Status::empty ? 0 : 1);
 
     // A damaged record may have been the newest, unless a new one or a copy follows it.
     std::uint32_t perhaps_newest = 0;
-    for (std::uint32_t place = 0; place < layout_.slots; ++place) {
-      const std::uint32_t offset = layout_.offset(index, place);
+    for (std::uint32_t index = 0; index < layout_.slots; ++index) {
+      const std::uint32_t offset = layout_.offset(number, index);
       bool readable = records::read(*medium_, offset, slot);
       if (!readable && !responds()) return Status::storage_failed;
       readable = readable || records::read(*medium_, offset, slot);
       if (readable && records::all_are(slot, Medium::erased)) continue;
-      sector.used = static_cast<std::uint16_t>(place + 1);
+      sector.used = static_cast<std::uint16_t>(index + 1);
 
       const Head head = records::fetch<Head>(record.data());
       if (!readable || head.id >= records::edition ||

@@ -19,6 +19,7 @@ struct Swept {
 
   [[nodiscard]] std::vector<std::size_t> group_counts() const {
     std::vector<std::size_t> counts;
+    counts.reserve(tree.level_count());
     for (std::size_t i = 0; i < tree.level_count(); ++i)
       counts.push_back(tree.level(i).group_count);
     return counts;

@@ -72,7 +72,7 @@ Model shipped_model(const char* name) {
   CHECK(file != NULL && fseek(file, 0, SEEK_END) == 0);
   const size_t size = (size_t)ftell(file);
   void* const bytes = aligned_buffer_of(size);
-  rewind(file);
+  CHECK(fseek(file, 0, SEEK_SET) == 0);
   CHECK(fread(bytes, 1, size, file) == size && fclose(file) == 0);
   return (Model){bytes, size};
 }

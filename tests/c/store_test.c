@@ -271,7 +271,7 @@ static void a_file_of_another_kind_is_left_alone(void) {
   OK(ecphor_file_bytes(&bytes));
   GIVES(ECPHOR_WRONG_FORMAT,
         ecphor_file_create(path, model.bytes, model.size, 9, 0, 0, buffer_of(bytes), bytes, &file));
-  rewind(other);
+  CHECK(fseek(other, 0, SEEK_SET) == 0);
   CHECK(fread(text, sizeof text, 1, other) == 1 && strcmp(text, "not a store") == 0);
   CHECK(fclose(other) == 0 && remove(path) == 0);
 }

@@ -13,6 +13,7 @@ std::array<float, 4> raw;
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the compiler must not drop it
 float use_ecphor(std::span<const std::byte> model, std::span<std::byte> arena) {
   float total = 0;
   if (!memory.store(ecphor::borrow(raw.data(), 4), 1) || !memory.store(xt::row(batch, 1), 0))

@@ -191,7 +191,7 @@ TEST_CASE("attention is the softmax-weighted mean of each head's values") {
           scores.push_back(std::inner_product(&queries[at][first], &queries[at][first] + 12,
                                               &keys[cell][first], 0.0));
         }
-        const Doubles weights = plain::softmax(scores, scales[c / 12] * std::log(2));
+        const Doubles weights = plain::softmax(scores, scales[c / 12] * std::numbers::ln2);
         for (std::size_t cell = 0; cell < cells; ++cell)
           wanted[c] += weights[cell] * values[cell][c];
       }

@@ -16,7 +16,11 @@ Function* real(Function*, const char* name) {
   return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
 }
 
-bool runs_out(int& left) { return left >= 0 && left-- == 0; }
+bool runs_out(int& left) {
+  if (left < 0) return false;
+  --left;
+  return left < 0;
+}
 
 }  // namespace
 

@@ -37,6 +37,7 @@ TEST_CASE("a table reads the same however it was saved") {
 
 TEST_CASE("numbers are read alike under a locale with decimal commas") {
   struct Commas : std::numpunct<char> {
+   protected:
     char do_decimal_point() const override { return ','; }
   };
   const std::locale before = std::locale::global(std::locale(std::locale::classic(), new Commas));

@@ -12,7 +12,7 @@ const Bytes& tiny() {
   return bytes;
 }
 
-const Pixels image(16, 7);
+const Pixels image(16, 7);  // NOLINT(bugprone-throwing-static-initialization)
 constexpr MemorizeOptions glance{.attention = Attention::glance};
 
 /// Changes a store at random, and knows what it must hold before and after the change in hand.

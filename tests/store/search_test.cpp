@@ -88,6 +88,7 @@ TEST_CASE("every encoding, with a table or without, mapped or read, scores as a 
 
         const Pixels cue = scene(shape, 41, 2);
         std::vector<double> wanted;
+        wanted.reserve(kept.size());
         for (const Tokens& each : kept) {
           wanted.push_back(plain_similarity(store.engine->model(), store.engine.encode(cue), each,
                                             std::vector(shape.cells(), 2.0)));

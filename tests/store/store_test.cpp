@@ -33,8 +33,9 @@ TEST_CASE("an episode of digits takes at most 80 bytes, and a frame of camera at
       must(Model::open(tools::read_file(source_folder() / "models/camera.ecm"))).shape();
   for (const std::uint32_t word : {1U, 2U, 4U, 8U}) {
     for (const std::uint32_t sector : {4096U, 131072U}) {
-      CHECK(Store::medium_bytes(digits, {100'000, 20}, word, sector) - 2 * sector <= 80 * 100'000);
-      CHECK(Store::medium_bytes(camera, {100'000, 192}, word, sector) - 2 * sector <=
+      CHECK(Store::medium_bytes(digits, {100'000, 20}, word, sector) - 2ULL * sector <=
+            80 * 100'000);
+      CHECK(Store::medium_bytes(camera, {100'000, 192}, word, sector) - 2ULL * sector <=
             256 * 100'000);
     }
   }

@@ -36,6 +36,7 @@ inline void must(Status status) { REQUIRE(status == Status::ok); }
 
 inline std::vector<Isa> every_isa() {
   std::vector<Isa> all;
+  all.reserve(Isa::count());
   for (std::size_t index = 0; index < Isa::count(); ++index) all.push_back(Isa::at(index));
   return all;
 }

@@ -19,8 +19,8 @@ std::span<std::byte> read_all(const char* path) {
   if (file == nullptr) return {};
   const long size = std::fseek(file, 0, SEEK_END) == 0 ? std::ftell(file) : 0;
   const auto bytes = take(size < 0 ? 0 : static_cast<std::size_t>(size));
-  std::rewind(file);
-  const std::size_t count = std::fread(bytes.data(), 1, bytes.size(), file);
+  const std::size_t count =
+      std::fseek(file, 0, SEEK_SET) == 0 ? std::fread(bytes.data(), 1, bytes.size(), file) : 0;
   std::fclose(file);
   return bytes.first(count);
 }

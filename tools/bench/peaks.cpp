@@ -31,7 +31,7 @@ std::uint64_t read_parts(std::span<const std::byte> bytes) {
 #pragma GCC unroll 4
     for (std::size_t part = 0; part < Parts; ++part) {
       const std::byte* const from = &bytes[part * length + at];
-      if constexpr (Wide) {
+      if constexpr (Wide) {  // NOLINT(bugprone-branch-clone)
         asm volatile("vmovaps (%0), %%zmm0" ::"r"(from) : "xmm0");
       } else {
         asm volatile("vmovaps (%0), %%ymm0\nvmovaps 32(%0), %%ymm0" ::"r"(from) : "xmm0");

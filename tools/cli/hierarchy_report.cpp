@@ -236,12 +236,14 @@ void HierarchyReport::print_tree(std::FILE* out, const std::vector<Level>& level
 
 void HierarchyReport::write(const std::filesystem::path& path) {
   std::vector<std::string> columns;
+  columns.reserve(hierarchy_.level_count());
   for (std::size_t level = 0; level < hierarchy_.level_count(); ++level) {
     columns.push_back(fmt::format("beta {}", hierarchy_.level(level).beta_from));
   }
   ResultTable groups({"cue"}, columns);
   for (std::size_t cue = 0; cue < input_.cues.size(); ++cue) {
     std::vector<double> row;
+    row.reserve(columns.size());
     for (std::size_t level = 0; level < columns.size(); ++level)
       row.push_back(hierarchy_.level(level).groups[cue]);
     groups.add({name(cue)}, row);

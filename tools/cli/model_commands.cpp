@@ -66,6 +66,7 @@ void run(const InfoCommand& command) {
   const LoadedModel loaded = LoadedModel::named(command.model);
   const Shape& shape = loaded.shape();
   std::vector<std::string> isas;
+  isas.reserve(Isa::count());
   for (std::size_t index = 0; index < Isa::count(); ++index)
     isas.emplace_back(Isa::at(index).name());
 

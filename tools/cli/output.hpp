@@ -23,6 +23,7 @@ inline double tidy(float value) { return std::strtod(fmt::to_string(value).c_str
 template <class Floats>
 std::vector<double> tidy_all(const Floats& values) {
   std::vector<double> result;
+  result.reserve(values.size());
   for (std::size_t i = 0; i < values.size(); ++i) result.push_back(tidy(values[i]));
   return result;
 }

@@ -136,6 +136,7 @@ std::vector<double> take_feature(Table& table, const std::string& name) {
   if (column == table.width())
     throw file_error(table.path, "it has no numeric column {}", excerpt(name));
   std::vector<double> values;
+  values.reserve(table.rows);
   for (std::size_t row = 0; row < table.rows; ++row)
     values.push_back(table.values[row * table.width() + column]);
   drop_feature(table, column);

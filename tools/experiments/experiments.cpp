@@ -101,6 +101,7 @@ void run(const ClustersCommand& command) {
   input.cues = {cluster_seeds(), cluster_items};
   for (const auto& [name, size] : {std::pair("higher", 20U), std::pair("lower", 10U)}) {
     std::vector<std::string> cells;
+    cells.reserve(cluster_items);
     for (std::size_t item = 0; item < cluster_items; ++item)
       cells.push_back(std::to_string(item / size));
     input.labels.emplace_back(name, cells);

@@ -16,6 +16,6 @@ struct AdaptOptions {
 };
 
 /// The model's file with new tables. It uses at most 4,000 of the images, evenly spaced.
-Bytes adapt(const Model& model, const ImageStack& images, const AdaptOptions& options, Isa isa);
+Bytes adapt(const Model& model, const ImageStack& stack, const AdaptOptions& options, Isa isa);
 
 }  // namespace ecphor::tools

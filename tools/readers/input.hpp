@@ -13,7 +13,7 @@
 
 #include "readers/error.hpp"
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's
 
 namespace ecphor::tools {
 
