@@ -17,7 +17,7 @@ from PIL import Image
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "models/README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These are the checks themselves, or what those run to set themselves up.
-SETUP = ("tools/dev ", "pip install ", "meson setup ", "ninja ")
+SETUP = ("tools/dev ", "pip install ", "meson setup ", "ninja ", "sudo apt ", "python3 -m venv ")
 
 
 def blocks(page, language):

@@ -1,7 +1,6 @@
 #include "readers/files.hpp"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -25,18 +24,6 @@ Descriptor::Descriptor(const fs::path& path, int flags)
 }
 
 Descriptor::~Descriptor() { close(descriptor_); }
-
-constexpr std::size_t huge_page = std::size_t{2} << 20U;
-
-std::align_val_t alignment_for(std::size_t bytes) {
-  return std::align_val_t{bytes >= 2 * huge_page ? huge_page : 64};
-}
-
-void* allocate_aligned(std::size_t bytes) {
-  void* const data = ::operator new(bytes, alignment_for(bytes));
-  if (bytes >= 2 * huge_page) madvise(data, bytes, MADV_HUGEPAGE);
-  return data;
-}
 
 Bytes read_file(const fs::path& path) {
   std::error_code error;

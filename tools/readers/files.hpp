@@ -1,6 +1,8 @@
 // Whole files in and out.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <cstddef>
 #include <filesystem>
 #include <initializer_list>
@@ -13,9 +15,18 @@
 
 namespace ecphor::tools {
 
+inline constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
 /// Kernels like 64 bytes, and a large array is read faster from huge pages.
-std::align_val_t alignment_for(std::size_t bytes);
-void* allocate_aligned(std::size_t bytes);
+inline std::align_val_t alignment_for(std::size_t bytes) {
+  return std::align_val_t{bytes >= 2 * huge_page ? huge_page : 64};
+}
+
+inline void* allocate_aligned(std::size_t bytes) {
+  void* const data = ::operator new(bytes, alignment_for(bytes));
+  if (bytes >= 2 * huge_page) madvise(data, bytes, MADV_HUGEPAGE);
+  return data;
+}
 
 template <class T>
 struct LineAligned {
