@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "ecphor/hierarchy.hpp"
 #include "ecphor/models.hpp"
 #include "golden/works.hpp"
 
@@ -97,6 +98,45 @@ void fast_retrieval(Bench& bench) {
                        std::ranges::equal(fast, exact, near);
     if (!agree) bench.record(fast);
   });
+}
+
+/// Likewise: a batch must equal its single cues, and a sweep must find the kinds that were planted.
+void batches_and_sweeps(Bench& bench) {
+  constexpr std::size_t kinds = 3;
+  constexpr std::size_t count = 19;
+  constexpr MemoryShape shape{600, 21};
+  MemoryRef memory = bench.memory(shape);
+  Random random(5);
+  const std::span traces = bench.take<float>(shape.capacity * shape.width);
+  for (std::size_t i = 0; i < traces.size(); ++i) {
+    traces[i] = (i / shape.width % kinds == i % kinds ? 1.0F : 0.0F) + 0.2F * random.uniform();
+  }
+  const Matrix all(traces.data(), {shape.capacity, shape.width});
+  for (std::size_t row = 0; row < all.size(); ++row) must(memory.store(all[row]).status());
+  const Matrix cues(traces.data(), {count, shape.width});
+
+  const std::array betas{2.0F};
+  const HierarchyOptions options{.betas = betas};
+  const auto bytes = static_cast<std::size_t>(Hierarchy::bytes(count, shape.width, options));
+  const Level level =
+      Hierarchy::sweep(memory, cues, bench.take<std::byte>(bytes), options)->level(0);
+  for (std::size_t row = 0; row < count; ++row) {
+    if (level.groups[row] != row % kinds) bench.record(level.groups);
+  }
+
+  const RetrieveOptions two_steps{.beta = 0.3F, .steps = 2};
+  const auto lanes = static_cast<std::size_t>(MemoryRef::team_bytes(shape, 1));
+  const std::span states = bench.take<float>(count * shape.width);
+  must(memory.use_threads({}, bench.take<std::byte>(lanes)));
+  must(memory.retrieve_each(
+      cues, {states.data(), cues.shape()}, two_steps,
+      [](std::size_t, const Result<Retrieval>& each) { must(each.status()); }));
+  for (std::size_t row = 0; row < count; ++row) {
+    std::array<float, shape.width> alone{};
+    must(memory.retrieve(cues[row], alone, two_steps).status());
+    if (!std::ranges::equal(alone, states.subspan(row * shape.width, shape.width)))
+      bench.record(alone);
+  }
 }
 
 }  // namespace ecphor::golden

@@ -20,6 +20,7 @@ constexpr std::array all{
     Case{"reproducible retrieval", associative, reproducible_retrieval, 1746770398U},
     Case{"denormal squares", associative, denormal_squares, 1237017725U},
     Case{"fast retrieval", associative, fast_retrieval, 0},
+    Case{"batches and sweeps", associative, batches_and_sweeps, 0},
     Case{"a store of digits", store, [](Bench& bench) { store_search(bench, "digits"); },
          1909227537U},
     Case{"a store of camera", store, [](Bench& bench) { store_search(bench, "camera"); },

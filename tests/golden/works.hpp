@@ -20,6 +20,7 @@ void frames(Bench& bench);
 void reproducible_retrieval(Bench& bench);
 void denormal_squares(Bench& bench);
 void fast_retrieval(Bench& bench);
+void batches_and_sweeps(Bench& bench);
 
 // store.cpp
 
