@@ -107,13 +107,13 @@ void batches_and_sweeps(Bench& bench) {
   constexpr MemoryShape shape{600, 21};
   MemoryRef memory = bench.memory(shape);
   Random random(5);
-  const std::span traces = bench.take<float>(shape.capacity * shape.width);
-  for (std::size_t i = 0; i < traces.size(); ++i) {
-    traces[i] = (i / shape.width % kinds == i % kinds ? 1.0F : 0.0F) + 0.2F * random.uniform();
+  const std::span features = bench.take<float>(shape.capacity * shape.width);
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    features[i] = (i / shape.width % kinds == i % kinds ? 1.0F : 0.0F) + 0.2F * random.uniform();
   }
-  const Matrix all(traces.data(), {shape.capacity, shape.width});
+  const Matrix all(features.data(), {shape.capacity, shape.width});
   for (std::size_t row = 0; row < all.size(); ++row) must(memory.store(all[row]).status());
-  const Matrix cues(traces.data(), {count, shape.width});
+  const Matrix cues(features.data(), {count, shape.width});
 
   const std::array betas{2.0F};
   const HierarchyOptions options{.betas = betas};
