@@ -49,7 +49,7 @@ StoreFile::StoreFile(StoreFile&& other) noexcept
       grown_(other.grown_),
       all_mapped_(other.all_mapped_) {}
 
-StoreFile::~StoreFile() {
+void StoreFile::close() {
   if (descriptor_ != os::no_file) os::close(descriptor_, mapping_);
 }
 

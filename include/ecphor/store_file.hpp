@@ -31,12 +31,13 @@ class StoreFile final : public Medium {
   /// Move it only before a Store is opened on it.
   StoreFile(StoreFile&& other) noexcept;
   StoreFile& operator=(StoreFile&&) = delete;
-  ~StoreFile();
+  ~StoreFile() { close(); }
 
   /// The bytes of the model, for as long as the file is open.
   [[nodiscard]] std::span<const std::byte> model() const { return model_; }
 
-  // All inline, so that the class's type information comes from the program: the library has none.
+  // These and the destructor are inline, so that the class's type information comes from the
+  // program: the library has none.
   [[nodiscard]] Geometry geometry() const override { return geometry_; }
   [[nodiscard]] std::uint32_t extent() const override { return extent_; }
   [[nodiscard]] const std::byte* mapped() const override {
@@ -57,6 +58,7 @@ class StoreFile final : public Medium {
 
   explicit StoreFile(std::intptr_t descriptor) : descriptor_(descriptor) {}
 
+  void close();
   Status attach();
   Status make(const char* path, const Model& model, const StoreShape& shape);
   Status get(std::uint32_t offset, std::span<std::byte> bytes);

@@ -127,6 +127,7 @@ void batches_and_sweeps(Bench& bench) {
   const RetrieveOptions two_steps{.beta = 0.3F, .steps = 2};
   const auto lanes = static_cast<std::size_t>(MemoryRef::team_bytes(shape, 1));
   const std::span states = bench.take<float>(count * shape.width);
+  memory.work_alone();  // a device agrees only within a tolerance
   must(memory.use_threads({}, bench.take<std::byte>(lanes)));
   must(memory.retrieve_each(
       cues, {states.data(), cues.shape()}, two_steps,
