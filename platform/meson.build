@@ -2,6 +2,7 @@ library_includes = [public_includes, include_directories('.', '../src')]
 
 # A fused multiply-add rounds once where other targets round twice, so none may appear unasked.
 library_args = ['-fno-exceptions', '-fno-rtti', '-ffp-contract=off', '-fno-math-errno']
+library_args += get_option('checks')
 
 platform_sources = []
 platform_deps = []
@@ -80,7 +81,7 @@ path_libraries = []
 foreach name, path : paths
   # These checks make a vector path ten times slower to compile. The scalar one has the same source.
   unchecked = ['-fno-sanitize=undefined,float-cast-overflow', '-fno-sanitize-address-use-after-scope']
-  lighter = get_option('b_sanitize').contains('address') and name != 'scalar'
+  lighter = (get_option('b_sanitize') + ' '.join(get_option('checks'))).contains('address') and name != 'scalar'
   path_libraries += static_library(
     name,
     path[0],

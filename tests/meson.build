@@ -44,7 +44,7 @@ subdir('threads')
 subdir('opencl')
 
 # Sanitizers, coverage and the standard library's assertions bring run-time libraries of their own.
-if get_option('b_sanitize') == 'none' and not get_option('b_coverage') and get_option('optimization') != '0'
+if get_option('b_sanitize') == 'none' and get_option('checks') == [] and not get_option('b_coverage') and get_option('optimization') != '0'
   user = static_library(
     'user',
     'footprint/user.cpp',

@@ -11,6 +11,31 @@ foreach _ : get_option('bindir').split('/')
 endforeach
 to_data = join_paths(to_data) / get_option('datadir') / 'ecphor'
 
+tool_options = get_option('optimization') == '3' ? ['optimization=2'] : []
+readers = static_library(
+  'ecphor-readers',
+  files(
+    'readers/cell.cpp',
+    'readers/columns.cpp',
+    'readers/delimited.cpp',
+    'readers/files.cpp',
+    'readers/image_file.cpp',
+    'readers/images.cpp',
+    'readers/input.cpp',
+    'readers/layout.cpp',
+    'readers/npy.cpp',
+    'readers/records.cpp',
+    'readers/sample.cpp',
+    'readers/table.cpp',
+    'readers/text.cpp',
+    'readers/word_filter.cpp',
+    'readers/word_vectors.cpp',
+  ),
+  cpp_args: get_option('checks'),
+  dependencies: tool_deps,
+  include_directories: tool_includes,
+  override_options: tool_options,
+)
 tool_library = static_library(
   'ecphor-tools',
   files(
@@ -49,21 +74,6 @@ tool_library = static_library(
     'quantizer/quantize.cpp',
     'quantizer/report.cpp',
     'quantizer/safetensors.cpp',
-    'readers/cell.cpp',
-    'readers/columns.cpp',
-    'readers/delimited.cpp',
-    'readers/files.cpp',
-    'readers/image_file.cpp',
-    'readers/images.cpp',
-    'readers/input.cpp',
-    'readers/layout.cpp',
-    'readers/npy.cpp',
-    'readers/records.cpp',
-    'readers/sample.cpp',
-    'readers/table.cpp',
-    'readers/text.cpp',
-    'readers/word_filter.cpp',
-    'readers/word_vectors.cpp',
   ),
   cpp_args: [
     '-DECPHOR_VERSION="@0@"'.format(meson.project_version()),
@@ -71,7 +81,8 @@ tool_library = static_library(
   ],
   dependencies: tool_deps,
   include_directories: tool_includes,
-  override_options: get_option('optimization') == '3' ? ['optimization=2'] : [],
+  link_whole: readers,
+  override_options: tool_options,
 )
 cli_dep = declare_dependency(
   link_with: tool_library,
