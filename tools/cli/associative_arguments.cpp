@@ -193,12 +193,14 @@ void add_associative_commands(CLI::App& app) {
   add_retrieve(app);
   add_hierarchy(app);
   add_classify(app);
-  CLI::App* const fit =
-      app.add_subcommand("fit", "Fit attention, or the GCM")->require_subcommand(1);
+  CLI::App* const fit = app.add_subcommand("fit", "Fit attention, or the GCM")
+                            ->footer("Example: ecphor fit attention items.csv --label category")
+                            ->require_subcommand(1);
   add_fit_attention(*fit);
   add_fit_gcm(*fit);
-  add_experiments(
-      *app.add_subcommand("experiment", "Run Ralston & Sloutsky's studies")->require_subcommand(1));
+  add_experiments(*app.add_subcommand("experiment", "Run Ralston & Sloutsky's studies")
+                       ->footer("Example: ecphor experiment clusters --out clusters")
+                       ->require_subcommand(1));
 }
 
 }  // namespace ecphor::tools
